@@ -1,0 +1,1 @@
+"""Real editors, a scripted endpoint and a scratch machine for the tests."""

@@ -1,0 +1,12 @@
+"""Waiting for something that another process will do."""
+
+import time
+
+
+def until(condition, describe=lambda: "", seconds=30):
+    """Return the first true value of `condition()`. The limit only ends a test that has failed."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still waiting after {seconds} s\n{describe()}"
+        time.sleep(0.01)
+    return value

@@ -1,0 +1,1 @@
+"""Ask a language model from inside Vim or Neovim."""

@@ -1,0 +1,1 @@
+"""What can answer a question. Each back end is an async iterator of events."""

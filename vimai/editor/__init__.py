@@ -1,0 +1,1 @@
+"""What a running editor shows, and how to reach one from outside."""

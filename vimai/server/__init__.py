@@ -1,0 +1,1 @@
+"""The process that an editor keeps: JSON lines on standard input and output."""
