@@ -1,0 +1,108 @@
+"""What counts as a secret file. The prompt hook imports this, so it must stay light."""
+
+import os
+import re
+from pathlib import Path
+
+# Each glob matches the end of a path, in any case: put `**/` before it for a gitignore-style rule.
+# `*` is the only wildcard, and does not cross a `/`.
+PATTERNS = (
+    # Environment files
+    ".env*",
+    "*.env",
+    ".dev.vars",
+    # Private keys, and stores of them
+    ".ssh/*",
+    ".gnupg/*",
+    "id_rsa",
+    "id_dsa",
+    "id_ecdsa",
+    "id_ed25519",
+    "id_*_sk",
+    "*.pem",
+    "*.key",
+    "*.p8",
+    "*.p12",
+    "*.pfx",
+    "*.ppk",
+    "*.jks",
+    "*.keystore",
+    "*.kdbx",
+    # Credentials
+    ".authinfo*",
+    ".git-credentials*",
+    ".htpasswd*",
+    ".my.cnf*",
+    ".netrc*",
+    "_netrc",
+    ".npmrc*",
+    ".pgpass*",
+    ".pypirc*",
+    ".s3cfg*",
+    ".secrets",
+    ".vault-token",
+    ".aws/credentials",
+    ".azure/*.json",
+    ".cargo/credentials",
+    ".codex/auth.json",
+    ".docker/config.json",
+    ".gem/credentials",
+    ".kube/config",
+    "gh/hosts.yml",
+    "kubeconfig",
+    "client_secret*.json",
+    "*credentials.json",
+    "credentials.toml",
+    "credentials.yaml",
+    "credentials.yml",
+    "secrets.json",
+    "secrets.toml",
+    "secrets.yaml",
+    "secrets.yml",
+    "service-account*.json",
+    "*.tfrc.json",
+    "*.tfstate",
+    "*.tfstate.backup",
+    "*.tfvars",
+    # vimai's own
+    "vimai/profiles.toml",
+    "vimai-session-*",
+)
+# Not secret, although a pattern above matches.
+EXCEPTIONS = (
+    ".env*example",
+    ".env*sample",
+    ".env*template",
+    ".env*.dist",
+    ".npmrc.example",
+    "example.env",
+    "sample.env",
+    "template.env",
+    ".ssh/*.pub",
+)
+
+# Code that only names a key's first line has no base64 after it. The body may follow at once, or
+# after headers, or after the quotes and escapes of a string that holds it.
+_PRIVATE_KEY = (
+    r"PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+    r"(?:(?:\s|\\[nr]){1,80}[A-Za-z0-9+/]{16}|(?s:.{0,400}?)[A-Za-z0-9+/]{60})",
+    r"Private-Lines: \d+(?:\s|\\[nr]){1,80}[A-Za-z0-9+/]{16}",
+)
+
+
+def is_secret(path: Path) -> bool:
+    """Whether the name of `path`, or of what it links to, is that of a secret file."""
+    return any(
+        _matches(PATTERNS, name) and not _matches(EXCEPTIONS, name)
+        for name in (path.as_posix(), Path(os.path.realpath(path)).as_posix())
+    )
+
+
+def holds_private_key(text: str) -> bool:
+    """Whether `text` holds a PEM, OpenSSH, PGP or PuTTY private key."""
+    return any(re.search(pattern, text) for pattern in _PRIVATE_KEY)
+
+
+def _matches(globs: tuple[str, ...], name: str) -> bool:
+    choices = "|".join(globs).replace(".", r"\.").replace("*", "[^/]*")
+    return re.search(f"/(?:{choices})$", f"/{name.lower()}") is not None
