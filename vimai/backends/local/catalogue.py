@@ -1,5 +1,6 @@
 """The models that vimai offers, and where the weights of the chosen one are."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +40,11 @@ TINY = Model(
 MODELS = {model.name: model for model in (DEFAULT, TINY)}
 
 
+def other(name: str) -> Model:
+    """What to offer when this one cannot be had."""
+    return TINY if name == DEFAULT.name else DEFAULT
+
+
 def model_name(settings: Settings) -> str:
     """A short name for the status line."""
     return Path(settings.local_model or DEFAULT.name).name.removesuffix(".gguf")
@@ -51,7 +57,7 @@ def weights(choice: str) -> Path:
             advice = install.how_to_run(f"setup --local {model.name}")
             raise VimaiError(f"{model.name} ({model.size}) is not downloaded: run {advice}")
         return model.path
-    path = Path(choice).expanduser().absolute()
+    path = Path(os.path.expanduser(choice)).absolute()
     if not path.is_file():
         raise VimaiError(
             f"there is no file {path}: VIMAI_LOCAL_MODEL must be {', '.join(MODELS)} or a GGUF file"

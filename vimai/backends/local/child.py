@@ -9,6 +9,7 @@ import psutil
 import xllamacpp
 
 WARNINGS = 2
+IDLE_SECONDS = 15 * 60
 
 
 def main() -> None:
@@ -30,6 +31,8 @@ def _parameters(path: str, name: str, context: int, key: str) -> xllamacpp.Commo
     parameters.model.path = path
     parameters.model_alias = {name}
     parameters.n_ctx = context
+    # An editor stays open for days, and should not hold gigabytes meanwhile.
+    parameters.sleep_idle_seconds = IDLE_SECONDS
     parameters.verbosity = WARNINGS
     parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = _threads()
 

@@ -3,7 +3,9 @@
 import asyncio
 import json
 import logging
+import re
 import secrets
+import signal
 import sys
 from collections import deque
 from pathlib import Path
@@ -14,7 +16,11 @@ from vimai.backends.local import catalogue, install
 from vimai.config import Settings
 from vimai.errors import VimaiError
 
+# llama.cpp takes a minute, and all the memory there is, to find that far more does not fit.
+MAX_CONTEXT = 2**20
+
 _HERE = Path(__file__).parent
+_ERROR = re.compile(r"^[\d.]+ E (?:\w+: )?(?:error loading model: )?(.+)", re.MULTILINE)
 
 
 class _Child:
@@ -22,6 +28,8 @@ class _Child:
 
     def __init__(self, settings: Settings, previous: "_Child | None") -> None:
         install.require("xllamacpp")
+        if settings.local_context > MAX_CONTEXT:
+            raise VimaiError(f"VIMAI_LOCAL_CONTEXT must be at most {MAX_CONTEXT} tokens")
         self.path = catalogue.weights(settings.local_model)
         self.choice = _choice(settings)
         self.name = catalogue.model_name(settings)
@@ -29,7 +37,9 @@ class _Child:
         log.conceal(self.key)
         self.address = ""
         self.settled = asyncio.Event()
-        self.task = asyncio.create_task(self._run(settings.local_context, previous))
+        if previous:
+            previous.task.cancel()
+        self.task: asyncio.Task[str] = asyncio.create_task(self._run(previous))
         self.task.add_done_callback(lambda _: self.settled.set())
 
     async def ready(self) -> str:
@@ -39,15 +49,11 @@ class _Child:
         cause = "it was stopped" if self.task.cancelled() else self.task.result()
         raise VimaiError(f"llama.cpp cannot load {self.path}: {cause}")
 
-    async def stop(self) -> None:
-        if not self.task.cancelling():
-            self.task.cancel()
-        await asyncio.wait([self.task])
-
-    async def _run(self, context: int, previous: "_Child | None") -> str:
+    async def _run(self, previous: "_Child | None") -> str:
         """Serve until cancelled, or return why the child ended."""
         if previous:
-            await previous.stop()
+            await asyncio.wait([previous.task])
+        _, context = self.choice
         orders = {"path": str(self.path), "name": self.name, "context": context, "key": self.key}
         # Both Python and ggml look for code in the current directory, so it is not the user's.
         command = [sys.executable, "-P", str(_HERE / "child.py")]
@@ -100,7 +106,8 @@ async def stop() -> None:
     global _child
     child, _child = _child, None
     if child:
-        await child.stop()
+        child.task.cancel()
+        await asyncio.wait([child.task])
 
 
 def _choice(settings: Settings) -> tuple[str, int]:
@@ -115,4 +122,11 @@ async def _tail(stream: asyncio.StreamReader) -> str:
 
 
 def _cause(said: str, status: int) -> str:
-    return said
+    """llama.cpp's first error is the cause; the rest follow from it. Python's comes last."""
+    if "bad_alloc" in said or "failed to allocate" in said:
+        return "not enough memory: lower VIMAI_LOCAL_CONTEXT, or choose a smaller model"
+    if error := _ERROR.search(said):
+        return log.one_line(error[1], 200)
+    if status < 0:
+        return f"it was ended by signal {-status} ({signal.strsignal(-status)})"
+    return log.one_line(said.strip().rpartition("\n")[2], 200) or f"it exited with {status}"
