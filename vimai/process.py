@@ -3,11 +3,16 @@
 import asyncio
 import os
 import subprocess
-from collections.abc import AsyncIterator, Mapping, Sequence
+import threading
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from vimai.errors import VimaiError
+
+T = TypeVar("T")
 
 # Kills a process group once its input ends, which also happens when vimai gets `kill -9`.
 _GUARD = ("/bin/sh", "-c", 'read _; kill -s KILL -- "-$0"')
@@ -58,6 +63,57 @@ async def spawn(
             if pipe:
                 pipe.close()
         await process.wait()
+
+
+async def output(
+    command: Sequence[str | Path], name: str, cwd: Path, seconds: float, limit: int
+) -> AsyncGenerator[bytes, None]:
+    """Yield what `command` prints on either stream. Raises TimeoutError after `seconds`."""
+    deadline = asyncio.get_running_loop().time() + seconds
+    async with spawn(command, cwd=cwd, stderr=subprocess.STDOUT) as process:
+        assert process.stdout
+        room = limit
+        while True:
+            async with asyncio.timeout_at(deadline):
+                data = await _read(process, process.stdout)
+            if not data:
+                break
+            yield data[:room]
+            if (room := room - len(data)) < 0:
+                raise VimaiError(
+                    f"{name} was stopped at the limit of {limit // 2**20} MiB of output"
+                )
+        async with asyncio.timeout_at(deadline):
+            while process.returncode is None:
+                await asyncio.sleep(0.001)
+    if process.returncode:
+        raise VimaiError(f"{name} ended with status {process.returncode}")
+
+
+async def _read(process: asyncio.subprocess.Process, pipe: asyncio.StreamReader) -> bytes:
+    """Ends with the process, even if a child that it left behind holds the pipe open."""
+    while True:
+        ended = process.returncode is not None
+        with suppress(TimeoutError):
+            async with asyncio.timeout(0.1):
+                return await pipe.read(2**16)
+        if ended:
+            return b""
+
+
+async def in_thread(function: Callable[..., T], *arguments: object) -> T:
+    """Like `asyncio.to_thread`, except that a stuck call never delays the exit."""
+    result: Future[T] = Future()
+
+    def run() -> None:
+        if result.set_running_or_notify_cancel():
+            try:
+                result.set_result(function(*arguments))
+            except BaseException as error:
+                result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(result)
 
 
 def _kill_tree(pid: int) -> None:
