@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 from pathlib import Path
 
 # Each glob matches the end of a path, in any case: put `**/` before it for a gitignore-style rule.
@@ -92,10 +93,17 @@ _PRIVATE_KEY = (
 
 def is_secret(path: Path) -> bool:
     """Whether the name of `path`, or of what it links to, is that of a secret file."""
-    return any(
-        _matches(PATTERNS, name) and not _matches(EXCEPTIONS, name)
-        for name in (path.as_posix(), Path(os.path.realpath(path)).as_posix())
+    return is_secret_name(path.as_posix()) or is_secret_name(
+        Path(os.path.realpath(path)).as_posix()
     )
+
+
+def is_secret_name(name: str) -> bool:
+    """The same for a path with `/` between its parts, without a look at the disk."""
+    name = f"/{name.lower()}"
+    # No glob has more than two parts.
+    start = max(name.rfind("/", 0, name.rfind("/")), 0)
+    return bool(_regex(PATTERNS).search(name, start) and not _regex(EXCEPTIONS).search(name, start))
 
 
 def holds_private_key(text: str) -> bool:
@@ -103,6 +111,7 @@ def holds_private_key(text: str) -> bool:
     return any(re.search(pattern, text) for pattern in _PRIVATE_KEY)
 
 
-def _matches(globs: tuple[str, ...], name: str) -> bool:
+@cache
+def _regex(globs: tuple[str, ...]) -> re.Pattern[str]:
     choices = "|".join(globs).replace(".", r"\.").replace("*", "[^/]*")
-    return re.search(f"/(?:{choices})$", f"/{name.lower()}") is not None
+    return re.compile(f"/(?:{choices})$")
