@@ -6,7 +6,7 @@ from typing import Literal
 from vimai.config import Settings
 
 HINT = (
-    "The user may have Vim or Neovim open. If they refer to something there, such as this file, "
+    "The user has Vim or Neovim open. If they refer to something there, such as this file, "
     "the selection, the cursor or an error, call the editor_context tool to see it."
 )
 

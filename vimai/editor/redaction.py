@@ -39,7 +39,7 @@ def redact(facts: Facts) -> Facts:
         facts[name] = {**facts[name], "items": [cleared(each) for each in facts[name]["items"]]}
     # `*` copies a word of the buffer into the pattern, where it outlasts a change of file.
     copied = facts["search"].startswith((r"\<", r"\V"))
-    if hidden or (copied and any(secret_name(each["path"]) for each in facts["buffers"]["items"])):
+    if hidden or (copied and any(secret(each["path"]) for each in facts["buffers"]["items"])):
         facts["search"] = ""
     return facts
 

@@ -67,7 +67,7 @@ def _heading(facts: Facts, room: int) -> str:
     else:
         lines.append("No window shows a file.")
     if note := facts.get("note"):
-        lines.append(f"Note: {_clip(note, room)}")
+        lines.append(f"Note: {_clip(note, 2 * room)}")
     if facts["search"]:
         lines.append(f"Last search pattern: {_clip(facts['search'], room)}")
     return "\n".join(lines)
