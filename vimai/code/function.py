@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from vimai.code import vimscript
-from vimai.code.grammars import ATTRIBUTES, GRAMMARS, Grammar
+from vimai.code.grammars import GRAMMARS, Grammar
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -97,8 +97,11 @@ def _find(
         if "comment" in nodes[0].type:
             nodes = _around(root, (row, start))
         rank, span = min(_candidates(nodes, grammar), key=lambda c: c[0], default=(3, None))
-        if rank > 0 and any(node.is_error for node in nodes):
-            span = _by_indentation(lines, row) or span
+        # An error can hide a function from the grammar, or make it swallow those that follow.
+        if any(n.is_error or (n.has_error and n.type in grammar.functions) for n in nodes):
+            guess = _by_indentation(lines, row)
+            if guess and (rank > 0 or not span or guess[0] >= span[0]):
+                return guess
         if span:
             return span
     return None
@@ -120,24 +123,24 @@ def _candidates(nodes: list["Node"], grammar: Grammar) -> Iterator[tuple[int, Sp
             continue
         node = _unwrap(node, grammar)
         if node.type in grammar.functions:
-            yield 0, _span(_wrap(node, grammar))
+            yield 0, _span(_wrap(node, grammar), grammar)
             return
         if node.type in grammar.lambdas:
-            first, last = span = _span(whole := _wrap(node, grammar))
+            first, last = span = _span(whole := _wrap(node, grammar), grammar)
             yield (0 if first < last or whole != node else 2), span
         elif node.type in grammar.blocks:
-            yield 2, _span(node)
+            yield 2, _span(node, grammar)
         # In C, a mere mention of `struct point` is the same kind of node as its definition.
         elif node.type in grammar.classes and (
             not node.type.endswith("_specifier") or node.child_by_field_name("body")
         ):
-            yield 1, _span(_wrap(node, grammar))
+            yield 1, _span(_wrap(node, grammar), grammar)
 
 
 def _unwrap(node: "Node", grammar: Grammar) -> "Node":
     """From a decorator or an `export`, to the definition that it belongs to."""
-    if node.type in ATTRIBUTES:
-        while (node.type in ATTRIBUTES or node.is_extra) and node.next_named_sibling:
+    if node.type in grammar.attributes:
+        while (node.type in grammar.attributes or node.is_extra) and node.next_named_sibling:
             node = node.next_named_sibling
     while node.type in grammar.wrappers and (last := _last_child(node)):
         node = last
@@ -157,9 +160,9 @@ def _last_child(node: "Node") -> "Node | None":
     return next((child for child in reversed(node.named_children) if not child.is_extra), None)
 
 
-def _span(node: "Node") -> Span:
-    first, before = node, node.prev_named_sibling
-    while before and (before.is_extra or before.type in ATTRIBUTES):
+def _span(node: "Node", grammar: Grammar) -> Span:
+    first, before = node, node.prev_named_sibling if grammar.attributes else None
+    while before and (before.is_extra or before.type in grammar.attributes):
         first = first if before.is_extra else before
         before = before.prev_named_sibling
     # A node that takes its line break along ends in column 0 of the next line.
@@ -168,7 +171,7 @@ def _span(node: "Node") -> Span:
 
 
 def _by_indentation(lines: list[bytes], row: int) -> Span | None:
-    """Find a function that is half written, and that the grammar has given up on."""
+    """Find a function that is half written, by its keyword and the lines indented under it."""
     depth = None
     for first in range(row, -1, -1):
         line = lines[first]

@@ -10,7 +10,9 @@ from vimai.errors import ToolError
 MAX_ALTERNATIVES = 64
 
 _CHARACTER = "[^/\n]"
-_FOLDERS = f"(?:{_CHARACTER}*+/)*"
+# Each wildcard, greedy and lazy.
+_CHARACTERS = f"{_CHARACTER}*", f"{_CHARACTER}*?"
+_FOLDERS = "(?:.*/)?", "(?:.*?/)??"
 _TOKEN = re.compile(r"\\.|\[[!^]?+\]?+[^\]]*\]|.", re.DOTALL)
 _BRACES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
 
@@ -38,7 +40,13 @@ def translate(glob: str) -> str:
             runs.append("")
         else:
             runs[-1] += f"{_name(name)}/"
-    return _join(runs, _FOLDERS).removesuffix("/")
+    return _join(runs, *_FOLDERS).removesuffix("/")
+
+
+def loosen(name: str) -> str:
+    """A glob that every dialect reads alike, and that matches at least what `name` does."""
+    plain = (each if re.fullmatch(r"[\w.-]", each) else "*" for each in _TOKEN.findall(name))
+    return re.sub(r"\*+", "*", "".join(plain)) or "*"
 
 
 def _name(glob: str) -> str:
@@ -53,7 +61,7 @@ def _name(glob: str) -> str:
         else:
             runs[-1] += re.escape(token[-1])
     # A name is never empty, or `a/*` would match the folder `a/`.
-    return f"{_CHARACTER}++" if not any(runs) else _join(runs, f"{_CHARACTER}*")
+    return f"{_CHARACTER}++" if not any(runs) else _join(runs, *_CHARACTERS)
 
 
 def _character_class(inside: str) -> str:
@@ -63,9 +71,9 @@ def _character_class(inside: str) -> str:
     return f"(?{'!' if negated else '='}[{members}]){_CHARACTER}"
 
 
-def _join(runs: list[str], wildcard: str) -> str:
+def _join(runs: list[str], greedy: str, lazy: str) -> str:
     """Between two wildcards the earliest match is the best one, so it is never taken back."""
     if len(runs) == 1:
         return runs[0]
     first, *middle, last = runs
-    return first + "".join(f"(?>{wildcard}?{run})" for run in middle) + wildcard + last
+    return first + "".join(f"(?>{lazy}{run})" for run in middle) + greedy + last

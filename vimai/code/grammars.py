@@ -2,9 +2,6 @@
 
 from typing import NamedTuple
 
-# Nodes that belong to the definition after them, in every grammar that has them.
-ATTRIBUTES = ("attribute_item", "decorator")
-
 
 class Grammar(NamedTuple):
     module: str
@@ -16,6 +13,8 @@ class Grammar(NamedTuple):
     """These count only outside every function and class."""
     wrappers: tuple[str, ...] = ()
     """Nodes that belong to the definition that they end with, such as `export const f =`."""
+    attributes: tuple[str, ...] = ()
+    """Nodes that belong to the definition after them."""
     entry: str = "language"
 
 
@@ -35,6 +34,7 @@ _JAVASCRIPT = Grammar(
         "variable_declaration",
         "variable_declarator",
     ),
+    attributes=("decorator",),
 )
 _TYPESCRIPT = _JAVASCRIPT._replace(module="tree_sitter_typescript", entry="language_typescript")
 _C = Grammar(
@@ -98,6 +98,7 @@ GRAMMARS = {
         functions=("function_item", "macro_definition"),
         classes=("enum_item", "impl_item", "struct_item", "trait_item", "union_item"),
         lambdas=("closure_expression",),
+        attributes=("attribute_item",),
     ),
     "sh": _SHELL,
     "typescript": _TYPESCRIPT,

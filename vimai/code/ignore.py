@@ -14,6 +14,8 @@ from vimai.code import disk, globs
 from vimai.errors import ToolError, VimaiError
 from vimai.process import spawn
 
+MAX_DEPTH = 100
+
 # Where file names have no case, another spelling must not get past a rule.
 _CASE = re.IGNORECASE if sys.platform in ("darwin", "win32") else re.NOFLAG
 
@@ -34,7 +36,7 @@ class _Rules:
         self._ignores: list[bool] = []
         choices = []
         # The last rule that matches decides. An empty group after each tells which that was.
-        for line in reversed(text.replace("\r\n", "\n").split("\n")):
+        for line in reversed(re.split("\r?\n", f"{text}\n")):
             line = line if line.endswith("\\ ") else line.rstrip(" ")
             glob = line.removeprefix("!").removesuffix("/")
             if glob and not line.startswith("#"):
@@ -59,6 +61,8 @@ class Ignores:
 
     def has(self, label: str) -> bool:
         """Whether a rule excludes a path from the root. A folder's path ends with `/`."""
+        if label.count("/") > MAX_DEPTH:
+            return True
         sources = self._sources(label[: label.rfind("/", 0, -1) + 1])
         if sources is None:
             return True

@@ -22,8 +22,6 @@ _WALK = (
     "--no-ignore-global",
     # Only globs that exclude are safe: one that includes overrides every ignore rule.
     *(f"--glob=!{name}" for name in REPOSITORIES),
-    # Output is read by the line.
-    "--glob=!*\n*",
 )
 
 
@@ -44,8 +42,8 @@ class Selection:
 
 def select(glob: str, root: Path, folder: str = "") -> Selection:
     """Read a model's glob. With `folder`, it may start from there or from the root."""
-    glob = glob.replace(f"{root.as_posix()}/", "/", 1) or "*"
-    glob = re.sub(r"^\./", "/", re.sub(r"/$", "/**", glob))
+    glob = re.sub(r"/$", "/**", glob or "*")
+    glob = re.sub(rf"^(?:\.|{re.escape(root.as_posix())})/", "/", glob)
     if glob.startswith("~/") or ".." in glob.split("/"):
         raise ToolError("outside the project")
     choices = globs.expand(glob.removeprefix("!"))
@@ -57,9 +55,9 @@ def select(glob: str, root: Path, folder: str = "") -> Selection:
     if glob.startswith("!"):
         return Selection(pattern, folder)
     start = re.match(r"(?:[^*?[{\\]*/)?", glob)
-    names = tuple(each.rpartition("/")[2] for each in choices)
-    plain = all(re.fullmatch(r"[\w.*-]+", name) and "**" not in name for name in names)
-    return Selection(pattern, folder or (start[0].strip("/") if start else ""), names * plain)
+    names = tuple(globs.loosen(each.rpartition("/")[2]) for each in choices)
+    folder = folder or (start[0].strip("/") if start else "")
+    return Selection(pattern, folder, () if "*" in names else names)
 
 
 async def files(reach: Reach, selection: Selection) -> AsyncGenerator[list[str], None]:
@@ -82,7 +80,9 @@ async def lines(
             yield await lines_of(reach.label(path), text, query)
     if not walk:
         return
-    arguments = [*ripgrep.HITS, f"--max-filesize={disk.MAX_FILE_BYTES}", *query, *walk]
+    # With a line break in its name, a file could pass its lines off as another's.
+    skipped = ["--glob=!*\n*", f"--max-filesize={disk.MAX_FILE_BYTES}"]
+    arguments = [*ripgrep.HITS, *skipped, *query, *walk]
     allowed: dict[str, bool] = {}
 
     def is_allowed(label: str) -> bool:

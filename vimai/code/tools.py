@@ -27,7 +27,6 @@ SECONDS = 10
 
 # Up to this many files are put in order before the first of them are shown.
 _SORTED_FILES = 5_000
-_SKIPPED = f"Ignored, secret and binary files are skipped, as are those {disk.TOO_LARGE}."
 
 T = TypeVar("T")
 
@@ -121,7 +120,8 @@ class _Reader:
         query += ["--ignore-case"] * ignore_case
         hits, late = await _collect(_hits(reach, path, glob, query), MAX_HITS)
         rows = [f"{label}:{number}:{text}" for label, number, text in sorted(hits)]
-        return _report(rows, MAX_HITS, late) or f"No matches. {_SKIPPED}"
+        report = _report(rows[:MAX_HITS], len(rows) > MAX_HITS, late)
+        return report or f"No matches. {_scope(reach)}"
 
     async def glob(self, pattern: str) -> str:
         reach = await self._reach(pattern)
@@ -133,7 +133,8 @@ class _Reader:
             return list(islice(filter(reach.lists, ordered), MAX_FILES + 1))
 
         rows = await asyncio.to_thread(shown)
-        return _report(rows, MAX_FILES, late) or "No files. Ignored and secret ones are skipped."
+        more = len(rows) > MAX_FILES or len(labels) > _SORTED_FILES
+        return _report(rows[:MAX_FILES], more, late) or f"No files. {_scope(reach)}"
 
     async def _reach(self, *arguments: str) -> Reach:
         for argument in arguments:
@@ -188,11 +189,17 @@ async def _collect(batches: AsyncGenerator[list[T], None], limit: int) -> tuple[
     return found, False
 
 
-def _report(rows: list[str], limit: int, late: bool) -> str:
-    shown = _fitting(rows[:limit])
+def _scope(reach: Reach) -> str:
+    if is_too_wide(reach.root):
+        return "There is no project here, so only open files are searched."
+    return f"Ignored and secret files are skipped; grep skips those binary or {disk.TOO_LARGE}."
+
+
+def _report(rows: list[str], more: bool, late: bool) -> str:
+    shown = _fitting(rows)
     if late:
         shown.append(f"[Stopped after {SECONDS} seconds, unfinished. Narrow the search.]")
-    elif len(shown) < len(rows):
+    elif more or len(shown) < len(rows):
         shown.append(f"[Cut at {len(shown)} results; there are more. Narrow the search.]")
     # A file's name need not be UTF-8.
     return "\n".join(shown).encode(errors="replace").decode()

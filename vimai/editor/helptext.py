@@ -74,7 +74,8 @@ def _index(tagged: list[Place]) -> dict[str, Place]:
 def _match(query: str, tags: dict[str, Place]) -> tuple[str, list[str]]:
     """The tag that `query` means, if any, and others like it."""
     bare = re.sub(r"^([|*`])(.+)\1$", r"\2", re.sub(r"^:?h(?:elp)? +", "", query))
-    word = re.sub(r"(?i)_?(?:<c-(.)>|ctrl[-+](.))[ _]?", _control, bare).strip("_") or bare
+    word = re.sub(r"(?i)_?(?:<c-(.)>|ctrl[-+](.))[ _]?", _control, bare)
+    word = word.replace("__CTRL", "_CTRL").strip("_") if word != bare else bare
     word = re.sub(r"\(.+\)$", "()", word).translate(str.maketrans(_SPELLED))
     spellings = [query, bare, word, f"'{word}'", f":{word}", f"{word}()", word.replace(" ", "-")]
     spellings += [word.rstrip("!"), re.sub(r"^(?:&(?:[lg]:)?|'?no)(\w+)'?$", r"'\1'", word)]
