@@ -99,7 +99,9 @@ def _entry(tag: str, place: Place) -> str:
     lines = disk.read_text(Path(place.file)).replace("\r\n", "\n").split("\n")[place.line - 1 :]
     shown: list[str] = []
     for line in lines[:MAX_LINES]:
-        if len(shown) >= _MIN_LINES and re.search(_TAG, line) and not re.search(_TAG, shown[-1]):
+        # The tag of an error, such as E939, sits in the middle of an entry.
+        opens = any(not re.fullmatch(r"E\d+", each) for each in re.findall(_TAG, line))
+        if opens and len(shown) >= _MIN_LINES and not re.search(_TAG, shown[-1]):
             break
         shown.append(line[: ripgrep.MAX_COLUMNS])
     text = "\n".join(shown).rstrip()
