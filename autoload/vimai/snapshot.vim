@@ -12,7 +12,9 @@ let s:KINDS = {
       \ 's': 'character', 'S': 'line', "\<C-s>": 'block'}
 let s:MAXCOL = 0x7fffffff
 let s:MAX_LOCATIONS = 1000
-let s:SEARCH_MS = 100
+let s:MAX_BLOCK_COLUMN = 5000
+let s:KEY_LINES = 200
+let s:SEARCH_MS = 500
 
 " The id of the code window that the user last used, or 0.
 function! vimai#snapshot#window() abort
@@ -97,8 +99,11 @@ function! s:selection(live, most) abort
     let last = end[1] - 1
   endif
   let lines = getline(first, first + min([last - first, a:most - 1]))
-  if kind ==# 'block'
-    let [left, right] = s:edges(start, end, a:live)
+  if kind ==# 'block' && a:most < s:MAXCOL && max([start[2], end[2]]) > s:MAX_BLOCK_COLUMN
+    " Measuring screen cells that far out takes seconds.
+    let lines = []
+  elseif kind ==# 'block'
+    let [left, right] = s:edges(start, end, a:live, first + len(lines) - 1)
     call map(lines, 's:between(v:val, left, right)')
   elseif kind ==# 'character'
     if first + len(lines) - 1 == end[1]
@@ -130,7 +135,7 @@ function! s:cells(position) abort
   return [before, strdisplaywidth(s:up_to(line, column, 1))]
 endfunction
 
-function! s:edges(start, end, live) abort
+function! s:edges(start, end, live, last) abort
   let [top, bottom] = [s:cells(a:start), s:cells(a:end)]
   let excluded = &selection ==# 'exclusive' && bottom[0] >= top[1]
   let [left, right] = [min([top[0], bottom[0]]), max([top[1], bottom[excluded ? 0 : 1]])]
@@ -142,7 +147,7 @@ function! s:edges(start, end, live) abort
   let reach = map([a:start, a:end], 'strdisplaywidth(s:up_to(getline(v:val[1]), v:val[2], 1))')
   call cursor(a:start[1], 1)
   let beyond = '\m\%>' .. max(reach + [top[1], bottom[1]]) .. 'v\%V'
-  let ragged = search(beyond, 'cnW', a:end[1], s:SEARCH_MS)
+  let ragged = search(beyond, 'cnW', a:last, s:SEARCH_MS)
   call winrestview(view)
   return [left, ragged ? s:MAXCOL : right]
 endfunction
@@ -186,27 +191,30 @@ function! s:code(live, limit) abort
   let selection = s:selection(a:live, a:limit.selected)
   if !empty(selection)
     " One long line may use the room that other lines leave.
-    let width = max([a:limit.width, 20 * a:limit.width / len(selection.lines)])
+    let width = max([a:limit.width, 20 * a:limit.width / max([1, len(selection.lines)])])
     call map(selection.lines, 's:clip(v:val, width)')
   endif
+  let cursor = s:cursor(a:limit)
+  let starts = uniq([cursor.first, cursor.line, get(selection, 'first', cursor.line)])
   return {
         \ 'cwd': getcwd(),
         \ 'file': {'path': s:path(bufnr()), 'type': &filetype, 'modified': &modified,
-        \   'length': line('$'), 'key': s:key()},
-        \ 'cursor': s:cursor(a:limit),
+        \   'length': line('$'), 'key': join(map(starts, 's:key(v:val)'), "\n")},
+        \ 'cursor': cursor,
         \ 'selection': selection,
         \ 'diagnostics': s:diagnostics(a:limit)}
 endfunction
 
-" The lines at the nearest thing that may begin a private key, for the reader to judge: the
-" cursor can be too far inside a key for its own lines to tell.
-function! s:key() abort
-  let found = search('\m\CBEGIN .\{0,30}PRIVATE KEY\|PuTTY-User-Key', 'bcnw', 0, s:SEARCH_MS)
-  if !found
+" What may begin a private key at or above a line, for the reader to judge: the lines that are
+" shown can be too far inside a key to tell.
+function! s:key(line) abort
+  let above = reverse(getline(max([1, a:line - s:KEY_LINES]), a:line))
+  let [_, index, start, _] = matchstrpos(above, '\%#=1\m\CP\%(RIVATE KEY\|rivate-Lines\)')
+  if index < 0
     return ''
   endif
-  let text = join(getline(found, found + 5), "\n")
-  return strcharpart(strpart(text, max([0, stridx(text, 'PRIVATE KEY') - 60])), 0, 1000)
+  let text = join(getline(a:line - index, a:line - index + 5), "\n")
+  return strcharpart(strpart(text, start), 0, 600)
 endfunction
 
 function! s:cursor(limit) abort

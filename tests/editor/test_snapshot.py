@@ -80,7 +80,8 @@ def test_diagnostics_come_from_every_source_once_and_nearest_first(editor):
     near = {"bufnr": 1, "lnum": 2, "col": 3, "type": "E", "text": "close by"}
     listed = {"bufnr": 1, "lnum": 90, "col": 1, "text": "only listed"}
     editor.eval(f"setloclist(0, {literal([far, listed])})")
-    editor.eval(f"extend(g:, {literal({'ale_buffer_info': {'1': {'loclist': [far, near]}}})})")
+    ale = {"ale_buffer_info": {"1": {"loclist": [far, near]}}}
+    editor.eval(f"len(extend(g:, {literal(ale)}))")
     expected = ["2:3: error: close by", "90:1: only listed", "150:1: warning: far away"]
     if editor.is_nvim:
         found = "{lnum = 9, col = 0, severity = 3, message = 'from LSP', user_data = {1, a = 2}}"
@@ -181,3 +182,16 @@ def test_no_text_of_a_secret_file_gets_in(launch, machine, name, content):
     editor.ex("cclose | edit plain.txt")
     assert "hunter2" not in shown(editor, full=True)
     assert "(withheld: secret file)" in shown(editor)
+
+
+@pytest.mark.parametrize("keys", ["100G", f"100GV{ESC}G", "gg"])
+def test_no_part_of_an_unsaved_private_key_gets_in(editor, keys):
+    editor.eval(f"append(0, {literal(KEY.splitlines() + [''] * 300)})")
+    editor.type(keys)
+    assert "hunter2" in json.dumps(take(editor))
+    assert "hunter2" not in shown(editor)
+
+
+def test_code_that_only_names_a_private_key_is_shown(editor):
+    editor.eval("setline(1, 'HEADER = \"-----BEGIN PRIVATE KEY-----\"')")
+    assert "value_2 = 2" in shown(editor)

@@ -37,6 +37,8 @@ def test_the_rule_is_right_95_times_in_100_on_each_side(half, rule, labels, expe
         ("fix the selected code", "snapshot"),
         ("why does this function hang?", "snapshot"),
         ("How do I fix the error under the cursor?", "snapshot"),
+        ("what does the function do?", "snapshot"),
+        ("what does the function zip do?", "nothing"),
         ("What is 2 + 2", "nothing"),
         ("What does the % register hold in Vim?", "nothing"),
         ("How do I open the quickfix list?", "nothing"),

@@ -36,6 +36,11 @@ _UNLESS_GENERAL = (
     "|line below|function above|function below|on screen|on the screen|lint errors|lsp errors"
     "|line 0|lines 0"
 )
+# A prompt that ends with one of these does not say which it means: the one in view.
+_UNNAMED = (
+    "the error|the errors|the warning|the warnings|the bug|the file|the function|the class"
+    "|the code|the error mean|the file do|the function do|the code do"
+)
 _GENERAL = (
     "how do i|how do you|how can i|how to|how would i|what is a|what s a|in vim|in neovim"
     "|vimscript|vim script|vim command|shortcut|keybinding|a key|a mapping|a command|a plugin"
@@ -70,7 +75,8 @@ def refers_to_editor(prompt: str) -> bool:
     text = _ends(prompt)
     words = _words(text)
     general = _has(words, _GENERAL) and not _has(words, _WORK)
-    if _has(words, _ALWAYS) or (_has(words, _UNLESS_GENERAL) and not general):
+    implied = _has(words, _UNLESS_GENERAL) or _ends_with(words, _UNNAMED)
+    if _has(words, _ALWAYS) or (implied and not general):
         return True
     return _points(words) and not _brings_subject(text)
 
@@ -97,6 +103,10 @@ def _words(text: str) -> list[str]:
 def _has(words: list[str], phrases: str) -> bool:
     text = f" {' '.join(words)} "
     return any(f" {phrase} " in text for phrase in phrases.split("|"))
+
+
+def _ends_with(words: list[str], phrases: str) -> bool:
+    return any(" ".join(words[-count:]) in phrases.split("|") for count in (2, 3))
 
 
 def _points(words: list[str]) -> bool:

@@ -17,12 +17,11 @@ _KEY_SEARCH_BYTES = 2**16
 def redact(facts: Facts) -> Facts:
     """The same facts with no text of a secret file. Names and line numbers stay."""
     file, selection = facts.get("file"), facts.get("selection")
-    secret_name = cache(lambda path: bool(path) and is_secret(Path(facts["cwd"], path)))
-    secret = cache(lambda path: secret_name(path) or _key_on_disk(path))
+    secret = cache(lambda name: bool(name) and _is_secret_file(Path(facts["cwd"], name)))
     facts, hidden = dict(facts), False
     if file:
         shown = [file["key"], *facts["cursor"]["lines"], *(selection["lines"] if selection else ())]
-        hidden = secret_name(file["path"]) or holds_private_key("\n".join(shown))
+        hidden = secret(file["path"]) or holds_private_key("\n".join(shown))
         facts["file"] = {**file, "key": "", "secret": hidden}
     if hidden:
         facts["cursor"] = {**facts["cursor"], "lines": [], "word": ""}
@@ -44,10 +43,11 @@ def redact(facts: Facts) -> Facts:
     return facts
 
 
-def _key_on_disk(name: str) -> bool:
-    path = Path(name)
+def _is_secret_file(path: Path) -> bool:
+    if is_secret(path):
+        return True
     try:
-        if not (path.is_absolute() and path.is_file()):
+        if not path.is_file():
             return False
         with path.open(encoding="latin-1") as file:
             return holds_private_key(file.read(_KEY_SEARCH_BYTES))

@@ -79,10 +79,9 @@ def _selection(facts: Facts, room: int) -> str:
     first, last = selection["first"], selection["last"]
     title = "Live selection" if selection["live"] else "Last selection, no longer active"
     heading = f"{title} ({selection['kind']}wise, {_span(first, last)})"
-    if not (lines := _fit(selection["lines"], room)):
-        return heading
-    cut = last - first + 1 - len(lines)
-    return "\n".join([f"{heading}:", _block(lines, facts), *_more(cut, "line")])
+    lines = _fit(selection["lines"], room)
+    block = [_block(lines, facts)] if lines else []
+    return "\n".join([f"{heading}:", *block, *_more(last - first + 1 - len(lines), "line")])
 
 
 def _cursor(facts: Facts, room: int) -> str:
