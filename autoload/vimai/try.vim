@@ -12,7 +12,7 @@ function! vimai#try#start(python) abort
 endfunction
 
 function! s:hint(timer) abort
-  let hint = 'Type  :AI What is a Vim macro?   More in :help vimai'
+  let hint = 'Type  :AI What is a Vim macro?  or  :help vimai'
   if &compatible
     let hint = "vimai cannot load while 'compatible' is set"
   endif

@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -49,7 +51,7 @@ def chosen(machine, endpoint, start):
 def test_with_no_vimrc_it_opens_the_file_gives_a_hint_and_answers(machine, name, endpoint, start):
     machine.write("-my file.txt", "some words\n")
     terminal = start("--", "-my file.txt", columns=80)
-    terminal.see(HINT)
+    terminal.see(f"{HINT}  or  :help vimai")
     assert "some words" in terminal.screen
     assert b"Press ENTER" not in terminal.output
     terminal.press(":AI hello\r")
@@ -83,6 +85,11 @@ def test_a_narrow_window_gets_no_hit_enter_prompt(name, endpoint, start):
     terminal.press("ityped")
     terminal.see("typed")
     assert b"Press ENTER" not in terminal.output
+
+
+def test_a_vi_compatible_vim_says_why_there_is_no_plugin(machine, endpoint, start):
+    machine.write(machine.home / ".vimrc", "set compatible")
+    start("--editor", shutil.which(os.environ.get("TEST_VIM", "vim"))).see("'compatible' is set")
 
 
 def test_a_key_can_be_piped_to_its_setup_and_the_keyboard_still_works(machine, name, start):

@@ -4,14 +4,23 @@ import logging
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import filelock
 import httpx2
 import huggingface_hub as hub
 from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub.utils.tqdm import tqdm
 
 from vimai.backends.local.catalogue import Model, is_gguf
 from vimai.errors import VimaiError
+
+
+class _Bar(tqdm):
+    """Labelled with the file's name alone: its URL would leave no room for the bar."""
+
+    def __init__(self, *, desc: str = "", **options: Any) -> None:
+        super().__init__(desc=desc.rpartition("/")[2], **options)  # type: ignore[no-untyped-call]
 
 
 def download(model: Model, tell: Callable[[str], None]) -> None:
@@ -26,7 +35,8 @@ def download(model: Model, tell: Callable[[str], None]) -> None:
                 _fetch(model, scratch, tell).replace(model.path)
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
-    except (OSError, httpx2.HTTPError, VimaiError) as error:
+    except Exception as error:
+        # The hub's client, its native downloader and the converter share no class of error.
         raise VimaiError(f"cannot download {model.name}: {_reason(error, model)}") from error
 
 
@@ -38,7 +48,7 @@ def _fetch(model: Model, scratch: Path, tell: Callable[[str], None]) -> Path:
         raise VimaiError(f"it is {_amount(size)}, and {folder} has {_amount(free)} free")
     tell(f"Downloading {_amount(size)} from {model.repository} into {folder}")
     for name in model.files:
-        hub.hf_hub_download(model.repository, name, local_dir=scratch)
+        hub.hf_hub_download(model.repository, name, local_dir=scratch, tqdm_class=_Bar)
 
     result = scratch / model.files[0]
     if result.suffix != ".gguf":
