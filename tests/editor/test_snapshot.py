@@ -84,7 +84,7 @@ def test_diagnostics_come_from_every_source_once_and_nearest_first(editor):
     editor.eval(f"len(extend(g:, {literal(ale)}))")
     expected = ["2:3: error: close by", "90:1: only listed", "150:1: warning: far away"]
     if editor.is_nvim:
-        found = "{lnum = 9, col = 0, severity = 3, message = 'from LSP', user_data = {1, a = 2}}"
+        found = "{lnum = 9, col = 0, severity = 3, message = 'from LSP'}"
         editor.ex(f"lua vim.diagnostic.set(vim.api.nvim_create_namespace('t'), 0, {{{found}}})")
         expected.insert(1, "10:1: info: from LSP")
     assert "first:\n" + "".join(f"- app.py:{row}\n" for row in expected) + "\n" in shown(editor)
