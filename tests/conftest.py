@@ -81,8 +81,7 @@ def launch(program, machine, request):
 
         yield start
         for editor in editors:
-            for sign in (b"Error detected while", b"Error in "):
-                assert sign not in editor.output, editor.screen
+            editor.check()
 
 
 @pytest.fixture

@@ -11,3 +11,11 @@ class ContextOverflowError(VimaiError):
 
 class ToolError(VimaiError):
     """A tool call was refused or failed. Both the model and the user are told why."""
+
+
+class ExitError(VimaiError):
+    """A program ended with a status other than 0."""
+
+    def __init__(self, name: str, status: int) -> None:
+        super().__init__(f"{name} ended with status {status}")
+        self.status = status

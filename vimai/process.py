@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from vimai.errors import VimaiError
+from vimai.errors import ExitError, VimaiError
 
 T = TypeVar("T")
 
@@ -87,7 +87,7 @@ async def output(
             while process.returncode is None:
                 await asyncio.sleep(0.001)
     if process.returncode:
-        raise VimaiError(f"{name} ended with status {process.returncode}")
+        raise ExitError(name, process.returncode)
 
 
 async def _read(process: asyncio.subprocess.Process, pipe: asyncio.StreamReader) -> bytes:

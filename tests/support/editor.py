@@ -1,6 +1,7 @@
 """A real Vim or Neovim, driven by keys."""
 
 import json
+import re
 import socket
 import tempfile
 from pathlib import Path
@@ -58,6 +59,15 @@ class Editor(Terminal):
             raise AssertionError(f"the editor does not answer:\n{self.screen}") from None
         assert "error" not in reply, reply["error"]
         return reply["value"]
+
+    def check(self):
+        """Fail if any script has."""
+        if re.search(rb"Error (detected while|in |executing)", self.output):
+            self.press(ENTER * 3)
+            raise AssertionError(self.messages)
+
+    def until(self, condition):
+        return super().until(lambda: self.check() or condition())
 
     def type(self, keys):
         """Send keys, and wait until the editor has handled them. Use `press` at a dialog."""

@@ -77,6 +77,11 @@ def variable(name: str) -> str:
     return name.upper() if name.startswith("langsmith_") else f"VIMAI_{name.upper()}"
 
 
+def as_text(value: object) -> str:
+    """A value from the editor or a profile, as a variable would give it."""
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value).strip()
+
+
 def shown(name: str, value: object) -> str:
     """A value as it may appear on a screen."""
     if name in SECRET and value:

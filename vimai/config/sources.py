@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from vimai import paths
 from vimai.config import envfile
-from vimai.config.settings import CREDENTIAL, NAMES, Settings, parse, variable
+from vimai.config.settings import CREDENTIAL, NAMES, Settings, as_text, parse, variable
 from vimai.errors import VimaiError
 
 _VARIABLES = {name: variable(name) for name in NAMES}
@@ -79,14 +79,8 @@ def load(
 
 def _layer(origin: str, folder: Path, values: Mapping[str, Any]) -> _Layer:
     """An empty value is no value, except that an empty key means "send no key"."""
-    texts = {name: _text(value) for name, value in values.items() if value is not None}
+    texts = {k: as_text(v) if k in NAMES else v for k, v in values.items() if v is not None}
     return _Layer(origin, folder, {k: v for k, v in texts.items() if v or k == "api_key"})
-
-
-def _text(value: object) -> object:
-    if isinstance(value, list):
-        return ",".join(map(str, value))
-    return value if isinstance(value, dict) else str(value).strip()
 
 
 def _first(name: str, layers: Sequence[_Layer]) -> Any:
@@ -149,7 +143,7 @@ def _merge(layers: Sequence[_Layer]) -> tuple[Settings, dict[str, str]]:
         for name in layer.values.keys() - taken:
             value = layer.values[name]
             try:
-                values[name] = parse(name, str(value), layer.folder) if name in NAMES else value
+                values[name] = parse(name, value, layer.folder) if name in NAMES else value
             except ValueError as error:
                 raise VimaiError(f"{variable(name)}, from {layer.origin}, {error}") from None
             origins[name] = layer.origin

@@ -5,6 +5,7 @@ so that commands and cancels are served meanwhile.
 """
 
 import gc
+import threading
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from importlib import import_module
@@ -52,6 +53,11 @@ async def warm(settings: Settings, *, connect: bool) -> None:
     # A password manager may open a dialog, which must not take the keys being typed.
     if connect and not (auth.method(client.settings) == "key" and not client.settings.api_key):
         await client.connect()
+
+
+def preload() -> None:
+    """Start the slow import, for a caller that is about to wait for keys."""
+    threading.Thread(target=_import, daemon=True).start()
 
 
 async def close() -> None:

@@ -1,0 +1,39 @@
+" One line on the command line, and never a hit-enter prompt. :messages has all of a long one.
+
+function! vimai#message#show(text) abort
+  call s:echo('None', a:text)
+endfunction
+
+function! vimai#message#error(text) abort
+  call s:echo('ErrorMsg', 'vimai: ' .. a:text)
+endfunction
+
+function! vimai#message#fits(text) abort
+  return stridx(a:text, "\n") < 0 && strdisplaywidth(a:text) < v:echospace
+endfunction
+
+function! vimai#message#confirm(text) abort
+  let is_yes = confirm(a:text, "&Yes\n&No", 2) == 1
+  redraw
+  echo ''
+  return is_yes
+endfunction
+
+function! s:echo(highlight, text) abort
+  " What the user is typing there stays in view.
+  if mode() ==# 'c' && !empty(getcmdline()) && empty(state('m'))
+    let s:waiting = [a:highlight, a:text]
+    autocmd vimai CmdlineLeave * ++once call timer_start(0, {-> call('s:echo', s:waiting)})
+    return
+  endif
+  redraw
+  execute 'echohl' a:highlight
+  echomsg a:text
+  if !vimai#message#fits(a:text)
+    let half = (v:echospace - 5) / 2
+    redraw
+    echo matchstr(a:text, '\m^.*\%<' .. half .. 'v') .. ' ... '
+          \ .. matchstr(a:text, '\m\%>' .. (strdisplaywidth(a:text) - half) .. 'v.*')
+  endif
+  echohl None
+endfunction

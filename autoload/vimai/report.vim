@@ -1,0 +1,26 @@
+" A window at the bottom that lists something, and that `q` closes.
+
+let s:KEYS = [['dismiss', 'q', 'close', 'close']]
+
+let s:buffer = -1
+
+" Returns its buffer. `keys` are rows for keys.vim.
+function! vimai#report#open(name, keys) abort
+  execute bufexists(s:buffer) ? 'silent bwipeout! ' .. s:buffer : ''
+  let s:buffer = vimai#scratch#buffer(a:name, 'vimaireport', a:keys + s:KEYS,
+        \ {'bufhidden': 'wipe', 'modifiable': 0})
+  call vimai#scratch#fill(s:buffer, ['...'])
+  call win_gotoid(vimai#scratch#split(win_getid(), 'botright', s:buffer))
+  let hint = join(vimai#keys#describe(a:keys + s:KEYS, '%s %s'), ', ')
+  call vimai#scratch#dress(win_getid(), ' %t%=' .. substitute(hint, '%', '%%', 'g') .. ' ')
+  resize 3
+  return s:buffer
+endfunction
+
+function! vimai#report#fill(buffer, lines) abort
+  if bufexists(a:buffer)
+    call vimai#scratch#fill(a:buffer, a:lines)
+    let rows = reduce(a:lines[: &lines], {sum, line -> sum + 1 + strdisplaywidth(line) / &columns}, 0)
+    call win_execute(bufwinid(a:buffer), 'resize ' .. min([rows, &lines * 3 / 4]))
+  endif
+endfunction

@@ -1,0 +1,70 @@
+"""`vimai ask`: one question, and its answer on standard output."""
+
+import argparse
+import asyncio
+import re
+import sys
+from pathlib import Path
+
+from vimai.chat import agents, attachments, slash
+from vimai.chat.attachments import Code
+from vimai.chat.chat import Chat
+from vimai.chat.question import Question
+from vimai.commands import _terminal
+from vimai.errors import VimaiError
+
+# A range may come from a file that is too large to attach whole.
+MAX_FILE_BYTES = 2**26
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="vimai ask",
+        description="Ask one question. Piped input is attached, or is the prompt if there is none.",
+    )
+    parser.add_argument("prompt", nargs="*", help="the question, which may start with @agent")
+    parser.add_argument(
+        "-f", "--file", action="append", default=[], metavar="FILE[:FIRST[-LAST]]", help="attach it"
+    )
+    _terminal.add_options(parser)
+    options = parser.parse_intermixed_args(arguments)
+    text, code = " ".join(options.prompt), [_file(each) for each in options.file]
+    if piped := _piped():
+        if agents.split(text)[1].strip():
+            code.append(Code(piped, title="standard input"))
+        else:
+            text = f"{text} {piped}".strip()
+    return asyncio.run(_ask(_terminal.start_chat(options), text, code, bool(options.session)))
+
+
+async def _ask(chat: Chat, text: str, code: list[Code], has_session: bool) -> int:
+    caller = _terminal.TerminalCaller()
+    caller.file = next((each.path for each in code if each.path), None)
+    try:
+        for each in code[:-1]:
+            await attachments.approve(each, caller)
+        is_kept = has_session or chat.config(caller).settings.session == "project"
+        question = Question(text, code[-1] if code else None, tuple(code[:-1]), fresh=not is_kept)
+        turn = await slash.handle(chat, question, caller)
+    finally:
+        caller.end_line()
+        await chat.close()
+    return 0 if turn is None or turn.ending == "done" else 1
+
+
+def _file(argument: str) -> Code:
+    match = re.fullmatch(r"(.+):(\d+)(?:-(\d+))?", argument)
+    if not match or Path(argument).exists():
+        return attachments.from_file(Path(argument).absolute())
+    whole = attachments.from_file(Path(match[1]).absolute(), MAX_FILE_BYTES)
+    first, last = int(match[2]), int(match[3] or match[2])
+    if not 1 <= first <= min(last, whole.last):
+        raise VimaiError(f"{argument} is no range of that file, which has {whole.last} lines")
+    return whole.lines(first, last)
+
+
+def _piped() -> str:
+    if sys.stdin is None or sys.stdin.isatty():
+        return ""
+    data = sys.stdin.buffer.read(attachments.MAX_BYTES + 1)
+    return attachments.decode(data, "standard input")
