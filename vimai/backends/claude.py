@@ -12,12 +12,13 @@ from typing import Any
 
 from vimai import log, process
 from vimai.backends.request import Request
-from vimai.code import root, secrets
+from vimai.code import reach, root, secrets
 from vimai.config import Settings, programs
 from vimai.errors import VimaiError
 from vimai.events import End, Event, Part, Usage
 
-TOOLS = ("Read", "Grep", "Glob")
+# Each of Claude's tools, and the one of vimai's whose place it takes.
+TOOLS = {"Read": "read_file", "Grep": "grep", "Glob": "glob"}
 # A line holds a tool's whole result, which may be an image.
 MAX_LINE = 2**26
 # After its answer, Claude gets this long to save the conversation and exit.
@@ -87,10 +88,8 @@ def _tools(request: Request) -> list[str]:
         raise VimaiError(
             f"VIMAI_CLAUDE_TOOLS may list {', '.join(TOOLS)} or none, not {min(others)}"
         )
-    # Claude's tools reach all of the root, which is too much if the home folder is in it.
-    if not request.tools or Path.home().resolve().is_relative_to(request.root):
-        return []
-    return [name for name in TOOLS if name in wanted]
+    offered = [] if reach.is_too_wide(request.root) else [tool.name for tool in request.tools]
+    return [name for name, own in TOOLS.items() if name in wanted and own in offered]
 
 
 def _input(request: Request, resume: str) -> bytes:
