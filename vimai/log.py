@@ -39,6 +39,8 @@ def explain(error: BaseException) -> str:
     logging.getLogger("vimai").error("failed", exc_info=error)
     if isinstance(error, VimaiError):
         return one_line(str(error))
+    if isinstance(error, ImportError):
+        return f"{one_line(str(error), 200)}: run `uv sync` in {paths.RUNTIME}, or install again"
     return f"{one_line(f'{type(error).__name__}: {error}', 200)} (details: {paths.log_file()})"
 
 

@@ -75,6 +75,7 @@ endfunction
 function! s:remember(anchor, lines) abort
   let a:anchor.lines = a:lines[a:anchor.first - 1 : a:anchor.last - 1]
   let a:anchor.is_unique = len(s:places(a:lines, a:anchor.lines)) == 1
+  let a:anchor.starts_uniquely = count(a:lines, a:anchor.lines[0]) == 1
   let a:anchor.tick = bufloaded(a:anchor.buffer) ? getbufvar(a:anchor.buffer, 'changedtick') : -1
   let a:anchor.blurred = 0
 endfunction
@@ -94,12 +95,13 @@ function! s:settle(anchor, lines) abort
     let anchor.first = s:nearest(places, anchor.first)
     let anchor.last = anchor.first + size - 1
     return 1
-  elseif anchor.blurred && !is_gone
+  elseif is_gone ? anchor.starts_uniquely && count(a:lines, anchor.lines[0]) == 1 : anchor.blurred
     " The text has changed too, so its first and last line are the best signs left.
     let first = s:nearest(s:places(a:lines, anchor.lines[:0]), anchor.first)
-    let last = min([len(a:lines), first + anchor.last - anchor.first])
+    let last = min([len(a:lines), first + size - 1])
     let ends = filter(s:places(a:lines, anchor.lines[-1:]), 'v:val >= first')
     let [anchor.first, anchor.last] = [first, s:nearest(ends, last)]
+    return 1
   endif
   return !is_gone
 endfunction

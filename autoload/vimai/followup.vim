@@ -48,7 +48,7 @@ endfunction
 function! s:create(answer) abort
   if vimai#compat#float#is(a:answer)
     let [row, column] = win_screenpos(a:answer)
-    return vimai#compat#float#open(s:buffer, {'row': row + winheight(a:answer) - 1, 'col': column - 1,
+    return vimai#compat#float#open(s:buffer, {'row': row + winheight(a:answer) + 1, 'col': column - 1,
           \ 'width': winwidth(a:answer), 'height': 1, 'zindex': 60}, 'rounded')
   endif
   let window = vimai#scratch#split(a:answer, 'belowright', s:buffer)

@@ -12,7 +12,7 @@ endfunction
 function! vimai#history#resume() abort
   let path = s:path()
   if !empty(path)
-    close
+    call vimai#report#close()
     call vimai#client#request('resume', {'path': path}, {'done': {_ -> vimai#window#open('')}})
   endif
 endfunction

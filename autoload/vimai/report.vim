@@ -1,12 +1,14 @@
 " A window at the bottom that lists something, and that `q` closes.
 
-let s:KEYS = [['dismiss', 'q', 'close', 'close']]
+let s:KEYS = [['dismiss', 'q', 'call vimai#report#close()', 'close']]
 
 let s:buffer = -1
+let s:origin = 0
 
 " Returns its buffer. `keys` are rows for keys.vim.
 function! vimai#report#open(name, keys) abort
   execute bufexists(s:buffer) ? 'silent bwipeout! ' .. s:buffer : ''
+  let s:origin = win_getid()
   let s:buffer = vimai#scratch#buffer(a:name, 'vimaireport', a:keys + s:KEYS,
         \ {'bufhidden': 'wipe', 'modifiable': 0})
   call vimai#scratch#fill(s:buffer, ['...'])
@@ -15,6 +17,11 @@ function! vimai#report#open(name, keys) abort
   call vimai#scratch#dress(win_getid(), ' %t%=' .. substitute(hint, '%', '%%', 'g') .. ' ')
   resize 3
   return s:buffer
+endfunction
+
+function! vimai#report#close() abort
+  call vimai#scratch#close(win_getid())
+  call win_gotoid(s:origin)
 endfunction
 
 function! vimai#report#fill(buffer, lines) abort

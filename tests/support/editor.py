@@ -23,6 +23,7 @@ class Editor(Terminal):
     def __init__(
         self, program, machine, *files, vimrc="", plugin=True, unusual=False, cwd=None, **size
     ):
+        self.machine = machine
         self.is_nvim = Path(program).name.startswith("nvim")
         self.colon, self.leader = (";", " ") if unusual else (":", "\\")
         folder = Path(tempfile.mkdtemp(dir=machine.root))
@@ -32,7 +33,7 @@ class Editor(Terminal):
             "syntax enable",
             f"source {HERE / 'probe.vim'}",
             f"source {HERE / 'unusual.vim'}" if unusual else "",
-            f"let &runtimepath ..= ',' .. {literal(str(machine.plugin))}" if plugin else "",
+            f"let &runtimepath ..= ',{machine.plugin}'" if plugin else "",
             vimrc,
         ]
         (folder / "vimrc").write_text("\n".join(lines), encoding="utf-8")

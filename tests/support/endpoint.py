@@ -108,6 +108,9 @@ class Endpoint(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def __exit__(self, *details):
+        self.close()
+
     def handle_error(self, request, client_address):
         """Clients that hang up are part of the tests."""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
-_PLUGIN = ("agents", "autoload", "doc", "ftplugin", "hosts", "plugin", "syntax", "vimai")
+_PLUGIN = ("agents", "autoload", "doc", "ftplugin", "hosts", "lua", "plugin", "syntax", "vimai")
 # PATH holds these alone, so that no test can reach a real `az` or `claude`.
 _PROGRAMS = ("sh", "bash", "cat", "env", "git", "sed", "sleep", "sort", "yes", "fish", "csh")
 

@@ -2,7 +2,6 @@
 
 import os
 import platform
-import shutil
 import sys
 from collections.abc import AsyncIterator
 from typing import Literal
@@ -12,7 +11,7 @@ from vimai.backends import auth, endpoint
 from vimai.chat import archive, plan, reports
 from vimai.chat.caller import Caller
 from vimai.chat.chat import Chat
-from vimai.config import Config
+from vimai.config import Config, programs
 from vimai.config.settings import NAMES, shown, variable
 from vimai.errors import VimaiError
 
@@ -54,9 +53,7 @@ async def check(chat: Chat, caller: Caller) -> AsyncIterator[Finding]:
 async def _backend(found: Config) -> AsyncIterator[Finding]:
     settings = found.settings
     if settings.backend == "claude":
-        if not (program := shutil.which(settings.claude_command)):
-            raise VimaiError(f"no {settings.claude_command} on PATH: set VIMAI_CLAUDE_COMMAND")
-        yield "ok", f"Claude Code: {program}"
+        yield "ok", f"Claude Code: {programs.find(settings, 'claude')}"
         return
     if settings.backend == "endpoint":
         plan.check_credential(found)

@@ -7,7 +7,7 @@ that, one longer chunk in place of many lets the screen keep up. Nothing ever wa
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import suppress
 from itertools import groupby
 from typing import Any
@@ -40,6 +40,7 @@ class _Joining(httpx2.AsyncByteStream):
         self._buffer = bytearray()
         self._arrived = asyncio.Event()
         self._reader = asyncio.create_task(self._read())
+        self._batches = self._join_arrivals()
 
     async def _read(self) -> None:
         try:
@@ -55,7 +56,11 @@ class _Joining(httpx2.AsyncByteStream):
         finally:
             self._arrived.set()
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        # After [DONE], the SDK reads on with a second loop, so that the connection can be kept.
+        return self._batches
+
+    async def _join_arrivals(self) -> AsyncGenerator[bytes, None]:
         searched, start, has_data = 0, b"", False
         while True:
             await self._arrived.wait()
