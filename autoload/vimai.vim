@@ -9,8 +9,7 @@ function! vimai#ask(range, fresh, mods, text) abort
 endfunction
 
 function! vimai#ask_code(range, fresh, mods, text) abort
-  let subject = empty(a:range) ? vimai#subject#function(0) : vimai#subject#lines(a:range)
-  call s:ask_about(subject, {'fresh': a:fresh, 'mods': a:mods}, a:text)
+  call s:ask_about(s:subject(a:range, 0), {'fresh': a:fresh, 'mods': a:mods}, a:text)
 endfunction
 
 function! vimai#follow(mods, text) abort
@@ -21,8 +20,7 @@ function! vimai#edit(range, text) abort
   if !&modifiable
     return vimai#message#error('this buffer is not modifiable')
   endif
-  let subject = empty(a:range) ? vimai#subject#function(1) : vimai#subject#lines(a:range)
-  call s:send_or_write({'subject': subject, 'edit': 1}, a:text)
+  call s:send_or_write({'subject': s:subject(a:range, 1), 'edit': 1}, a:text)
 endfunction
 
 function! vimai#add(range, argument) abort
@@ -33,7 +31,7 @@ function! vimai#add(range, argument) abort
   elseif !empty(a:argument)
     call vimai#references#add_files(a:argument)
   else
-    call vimai#references#add(empty(a:range) ? vimai#subject#function(0) : vimai#subject#lines(a:range))
+    call vimai#references#add(s:subject(a:range, 0))
   endif
 endfunction
 
@@ -109,6 +107,10 @@ function! vimai#start() abort
   if get(g:, 'vimai_share')
     call vimai#share#set(1, 1)
   endif
+endfunction
+
+function! s:subject(range, optional) abort
+  return empty(a:range) ? vimai#subject#function(a:optional) : vimai#subject#lines(a:range)
 endfunction
 
 function! s:lines(text) abort

@@ -1,7 +1,12 @@
 " Lines of a buffer that stay the same lines while it is edited.
 "
-" The numbers follow each change that the editor reports. Where a report says too little (a
-" reload, a formatter, lines that were moved), the text that was last seen finds them again.
+" The numbers follow each change that the editor reports. Where a report says too little, the
+" anchor is in `doubt`, and the text that was last seen finds the lines again.
+
+" The numbers are right; the text may have moved; it may have moved and changed, as in a reload or
+" under a formatter.
+let [s:SURE, s:MOVED, s:REWRITTEN] = range(3)
+let s:MAX_PLACES = 1000
 
 let s:anchors = []
 
@@ -9,7 +14,7 @@ let s:anchors = []
 function! vimai#anchor#new(buffer, first, last, greedy = 0) abort
   call vimai#compat#changes#watch(a:buffer)
   let anchor = {'buffer': a:buffer, 'path': vimai#facts#file(a:buffer), 'first': a:first,
-        \ 'last': a:last, 'greedy': a:greedy, 'blurred': 0}
+        \ 'last': a:last, 'greedy': a:greedy}
   call s:remember(anchor, getbufline(a:buffer, 1, '$'))
   call add(s:anchors, anchor)
   return anchor
@@ -21,8 +26,8 @@ function! vimai#anchor#widen(anchor, lines, line, span) abort
   let [tick, shift] = [a:anchor.tick, a:anchor.first - a:line]
   let [a:anchor.first, a:anchor.last] = a:span
   call s:remember(a:anchor, a:lines)
-  call extend(a:anchor, {'first': a:span[0] + shift, 'last': a:span[1] + shift, 'tick': tick})
-  let a:anchor.blurred = tick != getbufvar(a:anchor.buffer, 'changedtick')
+  call extend(a:anchor, {'first': a:span[0] + shift, 'last': a:span[1] + shift, 'tick': tick,
+        \ 'doubt': tick == a:anchor.tick ? s:SURE : s:REWRITTEN})
 endfunction
 
 function! vimai#anchor#release(anchor) abort
@@ -40,77 +45,97 @@ function! vimai#anchor#update(anchor) abort
     endif
     let lines = getbufline(buffer, 1, '$')
   elseif filereadable(anchor.path)
-    let [lines, anchor.blurred] = [readfile(anchor.path), 1]
+    let [lines, anchor.doubt] = [readfile(anchor.path), s:REWRITTEN]
   else
     return 1
   endif
-  if !s:settle(anchor, lines)
+  " A buffer keeps one empty line when all are deleted.
+  let anchor.last = min([anchor.last, lines ==# [''] && anchor.lines !=# [''] ? 0 : len(lines)])
+  if anchor.doubt >= s:MOVED && !anchor.greedy
+    call s:find(anchor, lines)
+  endif
+  if anchor.last < anchor.first
     return 0
   endif
   call s:remember(anchor, lines)
   return 1
 endfunction
 
-" The lines from `first` up to `below` were replaced by `added` more.
+" The lines from `first` up to `below` have been replaced by `added` more.
 function! vimai#anchor#changed(buffer, first, below, added) abort
   for anchor in s:anchors
-    if anchor.buffer != a:buffer
-      continue
-    elseif a:first == a:below
-      let anchor.last += a:first <= anchor.last + anchor.greedy
-            \ || a:first + anchor.greedy <= anchor.first ? a:added : 0
-      let anchor.first += a:first + anchor.greedy <= anchor.first ? a:added : 0
-    elseif a:below <= anchor.first
-      let [anchor.first, anchor.last] += [a:added, a:added]
-    elseif a:first <= anchor.last
-      let end = a:below + a:added
-      let anchor.blurred = anchor.blurred
-            \ || end > a:first && (a:first < anchor.first || a:below > anchor.last + 1)
-      let anchor.first = min([anchor.first, end])
-      let anchor.last = anchor.last + 1 >= a:below ? anchor.last + a:added : min([anchor.last, end - 1])
+    if anchor.buffer == a:buffer
+      let doubt = a:first == a:below ? s:inserted(anchor, a:first, a:added)
+            \ : s:replaced(anchor, a:first, a:below, a:added)
+      let anchor.doubt = max([anchor.doubt, doubt])
     endif
   endfor
 endfunction
 
-function! s:remember(anchor, lines) abort
-  let a:anchor.lines = a:lines[a:anchor.first - 1 : a:anchor.last - 1]
-  let a:anchor.is_unique = len(s:places(a:lines, a:anchor.lines)) == 1
-  let a:anchor.starts_uniquely = count(a:lines, a:anchor.lines[0]) == 1
-  let a:anchor.tick = bufloaded(a:anchor.buffer) ? getbufvar(a:anchor.buffer, 'changedtick') : -1
-  let a:anchor.blurred = 0
+function! s:inserted(anchor, line, added) abort
+  let may_undo = index(a:anchor.deleted, [a:line, a:added]) >= 0
+  if a:line + a:anchor.greedy <= a:anchor.first
+    let [a:anchor.first, a:anchor.last] += [a:added, a:added]
+  elseif a:line <= a:anchor.last + a:anchor.greedy
+    let a:anchor.last += a:added
+  endif
+  return may_undo ? s:MOVED : s:SURE
 endfunction
 
-function! s:settle(anchor, lines) abort
-  let [anchor, size] = [a:anchor, len(a:anchor.lines)]
-  let anchor.last = min([anchor.last, a:lines ==# [''] && anchor.lines !=# [''] ? 0 : len(a:lines)])
-  let is_gone = anchor.last < anchor.first
-  if anchor.greedy || !is_gone && a:lines[anchor.first - 1 : anchor.last - 1] ==# anchor.lines
-    return !is_gone
+function! s:replaced(anchor, first, below, added) abort
+  if a:below <= a:anchor.first
+    let [a:anchor.first, a:anchor.last] += [a:added, a:added]
+    return s:SURE
+  elseif a:first > a:anchor.last
+    return s:SURE
   endif
+  let end = a:below + a:added
+  let straddles = a:first < a:anchor.first || a:below > a:anchor.last + 1
+  let a:anchor.first = min([a:anchor.first, end])
+  let a:anchor.last = a:anchor.last + 1 >= a:below
+        \ ? a:anchor.last + a:added : min([a:anchor.last, end - 1])
+  if end == a:first
+    call add(a:anchor.deleted, [a:first, -a:added])
+    " Moving lines, and filtering them, add the new ones first and then delete these.
+    return a:anchor.last < a:anchor.first ? s:REWRITTEN : s:SURE
+  endif
+  return straddles && a:added ? s:REWRITTEN : straddles || a:added ? s:MOVED : s:SURE
+endfunction
+
+function! s:remember(anchor, lines) abort
+  let a:anchor.lines = a:lines[a:anchor.first - 1 : a:anchor.last - 1]
+  let a:anchor.starts_uniquely = count(a:lines, a:anchor.lines[0]) == 1
+  let a:anchor.is_unique = a:anchor.starts_uniquely || len(s:places(a:lines, a:anchor.lines)) == 1
+  let a:anchor.tick = bufloaded(a:anchor.buffer) ? getbufvar(a:anchor.buffer, 'changedtick') : -1
+  let [a:anchor.doubt, a:anchor.deleted] = [s:SURE, []]
+endfunction
+
+function! s:find(anchor, lines) abort
+  let [anchor, size] = [a:anchor, len(a:anchor.lines)]
+  let is_gone = anchor.last < anchor.first
   let places = s:places(a:lines, anchor.lines)
-  if is_gone ? !anchor.is_unique : !anchor.blurred
+  " Text that had a twin is not looked for far away, where it could be the twin.
+  if !anchor.is_unique && (is_gone || anchor.doubt < s:REWRITTEN)
     call filter(places, '!is_gone && v:val <= anchor.last && v:val + size > anchor.first')
   endif
   if !empty(places)
     let anchor.first = s:nearest(places, anchor.first)
     let anchor.last = anchor.first + size - 1
-    return 1
-  elseif is_gone ? anchor.starts_uniquely && count(a:lines, anchor.lines[0]) == 1 : anchor.blurred
-    " The text has changed too, so its first and last line are the best signs left.
-    let first = s:nearest(s:places(a:lines, anchor.lines[:0]), anchor.first)
-    let last = min([len(a:lines), first + size - 1])
-    let ends = filter(s:places(a:lines, anchor.lines[-1:]), 'v:val >= first')
-    let [anchor.first, anchor.last] = [first, s:nearest(ends, last)]
-    return 1
+  elseif anchor.doubt == s:REWRITTEN
+        \ && anchor.starts_uniquely && count(a:lines, anchor.lines[0]) == 1
+    " Its first and last line are the best signs left.
+    let anchor.first = index(a:lines, anchor.lines[0]) + 1
+    let last = min([len(a:lines), anchor.first + size - 1])
+    let ends = filter(s:places(a:lines, anchor.lines[-1:]), 'abs(v:val - last) < size')
+    let anchor.last = s:nearest(ends, last)
   endif
-  return !is_gone
 endfunction
 
 " Each line number at which `text` starts.
 function! s:places(lines, text) abort
-  let [places, at] = [[], index(a:lines, a:text[0])]
-  while at >= 0 && len(places) < 1000
-    if get(a:lines, at + len(a:text) - 1, 0) is# a:text[-1] && a:lines[at : at + len(a:text) - 1] ==# a:text
+  let [places, at, rest] = [[], index(a:lines, a:text[0]), len(a:text) - 1]
+  while at >= 0 && len(places) < s:MAX_PLACES
+    if get(a:lines, at + rest, 0) is# a:text[-1] && a:lines[at : at + rest] ==# a:text
       call add(places, at + 1)
     endif
     let at = index(a:lines, a:text[0], at + 1)
@@ -133,7 +158,7 @@ function! s:read(buffer) abort
   for anchor in s:anchors
     if anchor.buffer == a:buffer || path !=# '' && anchor.path ==# path
       call vimai#compat#changes#watch(a:buffer)
-      call extend(anchor, {'buffer': a:buffer, 'blurred': 1, 'tick': -1})
+      call extend(anchor, {'buffer': a:buffer, 'doubt': s:REWRITTEN, 'tick': -1})
       call vimai#anchor#update(anchor)
     endif
   endfor

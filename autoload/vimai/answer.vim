@@ -4,23 +4,23 @@ let s:KEYS = [
       \ ['follow', '<CR>', 'call vimai#followup#open()', 'write a follow-up'],
       \ ['stop', '<C-c>', 'AICancel', 'cancel the answer'],
       \ ['hide', 'q', 'call vimai#window#hide()', 'hide the window'],
-      \ ['close', 'Q', 'AIClose', 'cancel, close and discard the view'],
+      \ ['close', 'Q', 'AIClose', 'cancel, close and discard'],
       \ ['next-turn', ']]', 'call vimai#answer#jump(1)', 'go to the next turn'],
       \ ['previous-turn', '[[', 'call vimai#answer#jump(-1)', 'go to the previous turn'],
       \ ['yank', 'gy', 'call vimai#answer#yank()', 'yank the last answer'],
       \ ['yank-code', 'gc', 'call vimai#answer#yank_code()', 'yank this code block'],
-      \ ['put-code', 'gi', 'call vimai#answer#put_code()', 'put it at the cursor of the code window'],
-      \ ['propose', 'ga', 'call vimai#answer#propose()', 'propose it for the code asked about'],
-      \ ['open', 'gf', 'call vimai#links#open()', 'open the path:line under the cursor'],
-      \ ['quickfix', 'gq', 'call vimai#links#quickfix()', 'put this answer''s path:line in the quickfix list'],
-      \ ['help-tag', 'K', 'call vimai#links#help()', 'open the help tag under the cursor'],
+      \ ['put-code', 'gi', 'call vimai#answer#put_code()', 'put it at the code''s cursor'],
+      \ ['propose', 'ga', 'call vimai#answer#propose()', 'propose it as an edit'],
+      \ ['open', 'gf', 'call vimai#links#open()', 'open this path:line'],
+      \ ['quickfix', 'gq', 'call vimai#links#quickfix()', 'list all of them in quickfix'],
+      \ ['help-tag', 'K', 'call vimai#links#help()', 'open this help tag'],
       \ ['terminal', '!', 'AITerminal', 'go on in a terminal'],
-      \ ['taller', '+', 'call vimai#window#resize("height", 1)', 'larger'],
-      \ ['shorter', '-', 'call vimai#window#resize("height", -1)', 'smaller'],
-      \ ['wider', '>', 'call vimai#window#resize("width", 1)', 'wider'],
-      \ ['narrower', '<', 'call vimai#window#resize("width", -1)', 'narrower'],
-      \ ['maximize', 'M', 'call vimai#window#maximize()', 'maximize, or restore'],
-      \ ['reset-size', '=', 'call vimai#window#reset_size()', 'return to the configured size'],
+      \ ['taller', '+', 'call vimai#size#step("height", 1)', 'taller'],
+      \ ['shorter', '-', 'call vimai#size#step("height", -1)', 'shorter'],
+      \ ['wider', '>', 'call vimai#size#step("width", 1)', 'wider'],
+      \ ['narrower', '<', 'call vimai#size#step("width", -1)', 'narrower'],
+      \ ['maximize', 'M', 'call vimai#size#maximize()', 'maximize, or restore'],
+      \ ['reset-size', '=', 'call vimai#size#reset()', 'return to the configured size'],
       \ ['keys', 'g?', 'call vimai#answer#list_keys()', 'list these keys']]
 
 function! vimai#answer#keys() abort
@@ -28,7 +28,10 @@ function! vimai#answer#keys() abort
 endfunction
 
 function! vimai#answer#list_keys() abort
-  call vimai#report#fill(vimai#report#open('[AI Keys]', []), vimai#keys#describe(s:KEYS, '%-7s%s'))
+  let keys = vimai#keys#describe(s:KEYS, '%-7s%s')
+  let rows = (len(keys) + 1) / 2
+  let lines = map(range(rows), 'trim(printf("%-40S%s", keys[v:val], get(keys, rows + v:val, "")))')
+  call vimai#report#fill(vimai#report#open('[AI Keys]', []), lines)
 endfunction
 
 function! vimai#answer#jump(direction) abort
@@ -71,7 +74,7 @@ function! vimai#answer#propose() abort
   if empty(block)
     return
   elseif empty(vimai#turns#target(index))
-    return vimai#message#error('this answer is about no code in a buffer: gi puts the block instead')
+    return vimai#message#error('this answer is about no code of yours: gi puts the block')
   elseif vimai#turns#all()[index].ending !=# 'done' || !block.closed
     return vimai#message#error('this answer is not whole, so it cannot be proposed')
   endif
@@ -89,7 +92,8 @@ endfunction
 " The first and last line of the turn under the cursor.
 function! vimai#answer#span() abort
   let [turns, index] = [vimai#turns#all(), vimai#turns#at(line('.'))]
-  return [index < 0 ? 1 : turns[index].line, get(turns, index + 1, {'line': line('$') + 1}).line - 1]
+  let next = get(turns, index + 1, {'line': line('$') + 1})
+  return [index < 0 ? 1 : turns[index].line, next.line - 1]
 endfunction
 
 function! vimai#answer#fold() abort
@@ -97,8 +101,8 @@ function! vimai#answer#fold() abort
 endfunction
 
 function! vimai#answer#fold_text() abort
-  let size = v:foldend - v:foldstart + 1
-  return printf('%sreasoning, %d line%s ', vimai#transcript#marks().reasoning, size, size == 1 ? '' : 's')
+  let size = vimai#message#count(v:foldend - v:foldstart + 1, 'line')
+  return printf('%sreasoning, %s ', vimai#transcript#marks().reasoning, size)
 endfunction
 
 function! s:block() abort
@@ -111,5 +115,5 @@ function! s:yank(lines) abort
   for register in v:register =~# '\m["*+]' ? ['"', v:register] : [v:register]
     call setreg(register, a:lines, 'V')
   endfor
-  call vimai#message#show(printf('Yanked %d line%s.', len(a:lines), len(a:lines) == 1 ? '' : 's'))
+  call vimai#message#show(printf('Yanked %s.', vimai#message#count(len(a:lines), 'line')))
 endfunction

@@ -109,7 +109,10 @@ function! s:receive(line) abort
     let event = vimai#compat#job#decode(a:line)
     let s:is_ready = 1
     let s:state = get(event, 'state', s:state)
-    if get(event, 'id', -1) is# 0
+    if event.event ==# 'query' && event.name !=# 'confirm'
+      " It only reads, so it need not wait.
+      call s:deliver(event)
+    elseif get(event, 'id', -1) is# 0
       call s:fail(keys(s:requests), event.message)
     else
       call s:post(event)
@@ -124,7 +127,8 @@ function! s:exited(error) abort
   elseif a:error =~# '\vModuleNotFoundError|ImportError|No such file|executing job failed'
     let message = printf('the Python side cannot start (%s): %s', a:error, vimai#python#advice())
   else
-    let message = printf('the server stopped%s: ask again', empty(a:error) ? '' : ' (' .. a:error .. ')')
+    let message = printf('the server stopped%s: ask again',
+          \ empty(a:error) ? '' : ' (' .. a:error .. ')')
   endif
   call s:fail(keys(s:requests), message)
 endfunction

@@ -6,10 +6,10 @@ let s:LANGUAGES = split('asm awk c clojure cmake cpp cs css dart diff dockerfile
       \ .. 'lisp lua make nginx nix ocaml perl php proto ps1 python r ruby rust scala scheme scss '
       \ .. 'sh sql swift terraform tex toml typescript typescriptreact vim xml yaml zig zsh')
 let s:ALIASES = {'bash': 'sh', 'shell': 'sh', 'console': 'sh', 'c++': 'cpp', 'c#': 'cs',
-      \ 'csharp': 'cs', 'golang': 'go', 'ini': 'dosini', 'js': 'javascript', 'jsx': 'javascriptreact',
-      \ 'makefile': 'make', 'patch': 'diff', 'powershell': 'ps1', 'py': 'python', 'rb': 'ruby',
-      \ 'rs': 'rust', 'ts': 'typescript', 'tsx': 'typescriptreact', 'viml': 'vim',
-      \ 'vimscript': 'vim', 'yml': 'yaml'}
+      \ 'csharp': 'cs', 'golang': 'go', 'ini': 'dosini', 'js': 'javascript',
+      \ 'jsx': 'javascriptreact', 'makefile': 'make', 'patch': 'diff', 'powershell': 'ps1',
+      \ 'py': 'python', 'rb': 'ruby', 'rs': 'rust', 'ts': 'typescript', 'tsx': 'typescriptreact',
+      \ 'viml': 'vim', 'vimscript': 'vim', 'yml': 'yaml'}
 let s:OPENING = '\v^\s*%(`{3,}|\~{3,})\s*\zs[[:alnum:]+#]+'
 
 let s:seen = {}
@@ -52,8 +52,8 @@ function! vimai#fences#define() abort
     execute printf('silent! syntax include @vimai_%s syntax/%s.vim', language, language)
     let [b:current_syntax, &l:iskeyword] = ['vimai', keywords]
     let names = [language] + keys(filter(copy(s:ALIASES), 'v:val ==# language'))
-    call vimai#fences#region('vimaiCode_' .. language, '\c\s*\%(' .. join(names, '\|') .. '\)\%(\s.*\)\=',
-          \ 'contains=@vimai_' .. language)
+    call vimai#fences#region('vimaiCode_' .. language,
+          \ '\c\s*\%(' .. join(names, '\|') .. '\)\%(\s.*\)\=', 'contains=@vimai_' .. language)
     call vimai#fences#sync()
   endfor
 endfunction
@@ -70,5 +70,6 @@ endfunction
 " brings rules of its own, which this replaces.
 function! vimai#fences#sync() abort
   syntax sync clear
-  execute printf('syntax sync match vimaiSync grouphere NONE /^\V%s/', vimai#transcript#marks().question)
+  execute printf('syntax sync match vimaiSync grouphere NONE /^\V%s/',
+        \ vimai#transcript#marks().question)
 endfunction

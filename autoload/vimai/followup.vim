@@ -3,7 +3,7 @@
 
 let s:KEYS = [
       \ ['follow-send', '<CR>', 'call vimai#followup#send()', 'send', 'ni'],
-      \ ['follow-discard', 'q', 'call vimai#followup#discard()', 'discard']]
+      \ ['follow-discard', 'q', 'call vimai#followup#discard()', '']]
 
 let s:buffer = -1
 
@@ -12,9 +12,7 @@ function! vimai#followup#open() abort
     let s:buffer = vimai#scratch#buffer('[AI Follow-up]', 'vimaifollowup', s:KEYS)
   endif
   if bufwinid(s:buffer) < 0
-    let window = s:create(win_getid())
-    let hint = join(vimai#keys#describe(s:KEYS, '%s %s'), ', ')
-    call vimai#scratch#dress(window, ' [AI Follow-up]%=' .. substitute(hint, '%', '%%', 'g') .. ' ')
+    call vimai#scratch#dress(s:create(win_getid()), vimai#keys#statusline('[AI Follow-up]', s:KEYS))
   endif
   call win_gotoid(bufwinid(s:buffer))
   call vimai#warm(0)
@@ -48,8 +46,8 @@ endfunction
 function! s:create(answer) abort
   if vimai#compat#float#is(a:answer)
     let [row, column] = win_screenpos(a:answer)
-    return vimai#compat#float#open(s:buffer, {'row': row + winheight(a:answer) + 1, 'col': column - 1,
-          \ 'width': winwidth(a:answer), 'height': 1, 'zindex': 60}, 'rounded')
+    return vimai#compat#float#open(s:buffer, {'row': row + winheight(a:answer) + 1,
+          \ 'col': column - 1, 'width': winwidth(a:answer), 'height': 1, 'zindex': 60}, 'rounded')
   endif
   let window = vimai#scratch#split(a:answer, 'belowright', s:buffer)
   call win_execute(window, 'resize 2 | setlocal winfixheight')

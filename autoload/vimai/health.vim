@@ -25,6 +25,6 @@ function! s:editor() abort
   if own =~# '\mvimai#ask('
     return add(findings, ['ok', ':AI is vimai''s'])
   endif
-  let origin = matchstr(own, '\m\n\t\zs[^\n]*')
-  return add(findings, ['error', printf('Another plugin has taken :AI (%s): load vimai after it', origin)])
+  return add(findings, ['error', printf('Another plugin has taken :AI (%s): load vimai after it',
+        \ matchstr(own, '\m\n\t\zs[^\n]*'))])
 endfunction

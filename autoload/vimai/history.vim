@@ -35,7 +35,8 @@ endfunction
 
 function! s:load(buffer, words) abort
   call setbufvar(a:buffer, 'vimai_words', a:words)
-  call vimai#client#request('history', {'words': a:words}, {'done': function('s:loaded', [a:buffer])})
+  call vimai#client#request('history', {'words': a:words},
+        \ {'done': function('s:loaded', [a:buffer])})
 endfunction
 
 function! s:loaded(buffer, event) abort

@@ -19,6 +19,12 @@ function! vimai#keys#get(name, default) abort
   return empty(key) ? '' : key
 endfunction
 
+" A status line: a name, and then the keys, which a narrow window shows first.
+function! vimai#keys#statusline(name, table) abort
+  let hint = join(vimai#keys#describe(a:table, '%s %s'), ', ')
+  return ' %<' .. a:name .. '%= ' .. substitute(hint, '%', '%%', 'g') .. ' '
+endfunction
+
 " A line for each key that is on, such as `\s send`.
 function! vimai#keys#describe(table, format) abort
   let leader = keytrans(get(g:, 'mapleader', '\'))
@@ -45,6 +51,7 @@ function! vimai#keys#take_back(buffer, table) abort
   if !empty(windows)
     call win_execute(windows[0], commands)
   elseif bufexists(a:buffer)
-    execute printf('autocmd vimai BufEnter <buffer=%d> ++once call execute(%s)', a:buffer, string(commands))
+    execute printf('autocmd vimai BufEnter <buffer=%d> ++once call execute(%s)',
+          \ a:buffer, string(commands))
   endif
 endfunction

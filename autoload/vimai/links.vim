@@ -23,7 +23,7 @@ endfunction
 function! vimai#links#quickfix() abort
   let [first, last] = vimai#answer#span()
   let [items, seen] = [[], {}]
-  for line in filter(range(first, last), {_, line -> s:is_answer(line) && getline(line) =~# '\m:\d'})
+  for line in filter(range(first, last), 'getline(v:val) =~# ''\m:\d'' && s:is_answer(v:val)')
     for place in filter(s:places(line), 'v:val.lnum')
       if !has_key(seen, place.filename .. ':' .. place.lnum)
         let seen[place.filename .. ':' .. place.lnum] = 1
@@ -76,7 +76,8 @@ function! s:places(line) abort
   for [text, _, end] in s:matches(getline(a:line), s:PLACE)
     let [name, number] = matchlist(text, '\v^([^:]*):=(\d*)')[1:2]
     let name = trim(name, '.', 2)
-    let paths = name =~# '\m^[/~]' ? [fnamemodify(name, ':p')] : map(copy(folders), 'v:val .. "/" .. name')
+    let paths = name =~# '\m^[/~]' ? [fnamemodify(name, ':p')]
+          \ : map(copy(folders), 'v:val .. "/" .. name')
     for path in filter(paths, 'filereadable(v:val)')[:0]
       call add(places, {'filename': simplify(path), 'lnum': str2nr(number), 'end': end})
     endfor

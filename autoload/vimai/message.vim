@@ -12,6 +12,10 @@ function! vimai#message#fits(text) abort
   return stridx(a:text, "\n") < 0 && strdisplaywidth(a:text) < v:echospace
 endfunction
 
+function! vimai#message#count(number, noun) abort
+  return printf('%d %s%s', a:number, a:noun, a:number == 1 ? '' : 's')
+endfunction
+
 function! vimai#message#confirm(text) abort
   let is_yes = confirm(a:text, "&Yes\n&No", 2) == 1
   redraw

@@ -35,16 +35,22 @@ function! vimai#prompt#open(question, lines) abort
   elseif is_plain
     let question = s:question
   endif
+  if get(s:question, 'subject', {}) isnot get(question, 'subject', {})
+    call vimai#subject#release(get(s:question, 'subject', {}))
+  endif
   let s:question = question
   if bufwinid(s:buffer) < 0
     let window = vimai#scratch#split(win_getid(), 'botright', s:buffer)
-    call vimai#scratch#dress(window, ' [AI Prompt] %<%{vimai#prompt#about()}%=%{vimai#prompt#hint()} ')
+    call vimai#scratch#dress(window,
+          \ vimai#keys#statusline('[AI Prompt] %{vimai#prompt#about()}', s:KEYS))
     call win_execute(window, 'setlocal winfixheight | resize ' .. s:HEIGHT)
   endif
   let s:origin = bufnr() == s:buffer ? s:origin : win_getid()
   call win_gotoid(bufwinid(s:buffer))
   setlocal nomodified
-  call vimai#subject#then(get(question, 'subject', {'pending': 0, 'failed': 0}), {-> execute('redrawstatus')})
+  if get(get(question, 'subject', {}), 'pending')
+    call vimai#subject#then(question.subject, {-> execute('redrawstatus')})
+  endif
   call vimai#warm(0)
 endfunction
 
@@ -54,7 +60,8 @@ endfunction
 
 function! vimai#prompt#remember(lines) abort
   if !s:is_blank(a:lines)
-    let s:history = add(filter(s:history, 'v:val !=# a:lines'), a:lines)[max([0, len(s:history) - s:MAX_HISTORY]) :]
+    call add(filter(s:history, 'v:val !=# a:lines'), a:lines)
+    let s:history = s:history[max([0, len(s:history) - s:MAX_HISTORY]) :]
   endif
 endfunction
 
@@ -65,15 +72,12 @@ function! vimai#prompt#recall(direction) abort
 endfunction
 
 function! vimai#prompt#about() abort
-  let [subject, references] = [get(s:question, 'subject', {}), vimai#references#count()]
+  let subject = get(s:question, 'subject', {})
   return join(filter([
-        \ empty(subject) ? '' : (get(s:question, 'edit') ? 'edit ' : '') .. vimai#subject#label(subject),
-        \ references ? references .. (references == 1 ? ' ref' : ' refs') : '',
+        \ get(s:question, 'edit') ? 'edit' : '',
+        \ empty(subject) ? '' : vimai#subject#label(subject),
+        \ vimai#references#summary(),
         \ get(s:question, 'fresh') ? 'fresh' : ''], '!empty(v:val)'), ' | ')
-endfunction
-
-function! vimai#prompt#hint() abort
-  return join(vimai#keys#describe(s:KEYS, '%s %s'), ', ')
 endfunction
 
 function! s:create() abort
@@ -125,7 +129,7 @@ endfunction
 function! s:dispatch(question) abort
   if !empty(a:question)
     let was_here = bufnr() == s:buffer
-    execute 'silent! bwipeout!' s:buffer
+    call vimai#scratch#wipe(s:buffer)
     call win_gotoid(was_here ? s:origin : 0)
     call vimai#queue#add(extend({'Failed': {-> add(s:failed, a:question)}}, a:question))
   endif

@@ -13,10 +13,12 @@ function! vimai#proposal#open(target, code, reopen) abort
   if empty(a:target)
     return vimai#message#error('the code that was asked about is no longer known: ask again')
   endif
-  let subject = a:target.subject
-  call vimai#client#request('fit', {'code': a:code, 'original': a:target.original,
+  let [subject, original] = [a:target.subject, a:target.original]
+  " A number stands for a line that stays.
+  let Whole = {lines -> map(lines, {_, each -> type(each) == v:t_number ? original[each] : each})}
+  call vimai#client#request('fit', {'code': a:code, 'original': original,
         \ 'selected': subject.selected, 'cursor': subject.cursor},
-        \ {'done': {event -> s:propose(a:target, event.lines, a:reopen)}})
+        \ {'done': {event -> s:propose(a:target, Whole(event.lines), a:reopen)}})
 endfunction
 
 function! s:propose(target, code, reopen) abort
@@ -30,17 +32,20 @@ function! s:propose(target, code, reopen) abort
     return vimai#message#show('The answer leaves the code as it is.')
   endif
   let lines = getbufline(anchor.buffer, 1, '$')
-  let s:open = {'target': a:target, 'code': a:code, 'reopen': a:reopen, 'before': lines,
+  let s:open = {'target': a:target, 'subject': a:target.subject, 'original': anchor.lines,
+        \ 'code': a:code, 'reopen': a:reopen, 'before': lines,
         \ 'first': anchor.first, 'after': s:spliced(lines, anchor, a:code),
         \ 'greedy': vimai#anchor#new(anchor.buffer, anchor.first, anchor.last, 1)}
-  call s:show(s:open, anchor.buffer)
+  let s:open.view = vimai#diff#open(anchor.buffer, s:open.after, anchor.first, s:KEYS,
+        \ function('s:close'))
+  call vimai#message#show('Proposal: :AIAccept, :AIReject, or `do` for one hunk.')
 endfunction
 
 function! vimai#proposal#accept() abort
   if empty(s:open)
     return vimai#message#error('there is no proposal')
   endif
-  let [open, anchor] = [s:open, s:open.target.subject.anchor]
+  let [open, anchor] = [s:open, s:open.subject.anchor]
   if !bufloaded(anchor.buffer) || !getbufvar(anchor.buffer, '&modifiable')
     return vimai#message#error('the buffer is closed, or not modifiable')
   endif
@@ -48,14 +53,15 @@ function! vimai#proposal#accept() abort
   let lines = getbufline(anchor.buffer, 1, '$')
   let spans = filter([open.greedy, anchor], 'vimai#anchor#update(v:val) || v:val.greedy')
   let versions = [[open.before, lines, open.after]] + map(copy(spans),
-        \ {_, span -> [open.target.original, slice(lines, span.first - 1, span.last), open.code]})
+        \ {_, span -> [open.original, slice(lines, span.first - 1, span.last), open.code]})
   let index = get(vimai#client#call('untouched', {'versions': versions}), 'index', -2)
   if index < 0
     return index == -1 ? vimai#message#error(s:CHANGED) : 0
   endif
   let first = index ? spans[index - 1].first : open.first
-  call s:write(anchor.buffer, lines, index ? s:spliced(lines, spans[index - 1], open.code) : open.after)
-  call s:retarget(open.target, first, open.code)
+  let after = index ? s:spliced(lines, spans[index - 1], open.code) : open.after
+  call s:write(anchor.buffer, lines, after)
+  call s:retarget(open.target, open.subject, first, open.code)
   call s:close()
   call vimai#message#show('Accepted; u undoes it.')
 endfunction
@@ -69,7 +75,7 @@ function! vimai#proposal#reject() abort
 endfunction
 
 function! vimai#proposal#revise() abort
-  let subject = s:open.target.subject
+  let subject = s:open.subject
   let text = input('Change: ')
   if text =~# '\m\S'
     let reopen = s:open.reopen
@@ -103,67 +109,24 @@ function! s:write(buffer, old, new) abort
 endfunction
 
 " A later answer about this code is about what now stands there.
-function! s:retarget(target, first, code) abort
-  let subject = a:target.subject
+function! s:retarget(target, subject, first, code) abort
+  let subject = a:subject
   call vimai#subject#release(subject)
   if empty(a:code)
-    unlet a:target.subject
+    unlet! a:target.subject
   else
     let subject.anchor = vimai#anchor#new(subject.anchor.buffer, a:first, a:first + len(a:code) - 1)
     let [a:target.original, subject.selected, subject.cursor] = [a:code, [], 0]
   endif
 endfunction
 
-function! s:show(open, code_buffer) abort
-  let is_reading = has_key(b:, 'vimai')
-  " Three columns would leave no room for any.
-  call vimai#window#hide()
-  let a:open.window = get(filter([bufwinid(a:code_buffer)] + win_findbuf(a:code_buffer), 'v:val > 0'), 0)
-  let a:open.is_borrowed = !a:open.window
-  if a:open.is_borrowed
-    let a:open.window = vimai#scratch#split(win_getid(), 'botright', a:code_buffer)
-  endif
-  let a:open.buffer = vimai#scratch#buffer('[AI Proposal]', 'vimaiproposal',
-        \ s:KEYS + [['dismiss', 'q', 'AIReject']], {'bufhidden': 'wipe', 'modifiable': 0})
-  call vimai#scratch#fill(a:open.buffer, a:open.after)
-  for option in ['&syntax', '&tabstop']
-    call setbufvar(a:open.buffer, option, getbufvar(a:code_buffer, option ==# '&syntax' ? '&filetype' : option))
-  endfor
-  call win_execute(a:open.window, 'let [a:open.sizes, a:open.layout, a:open.was_diff] = [winrestcmd(), winlayout(), &diff]')
-  let window = vimai#scratch#split(a:open.window, 'rightbelow vertical', a:open.buffer)
-  let hint = join(vimai#keys#describe(s:KEYS, '%s %s'), ', ')
-  call setwinvar(window, '&statusline', ' [AI Proposal]%=%<' .. substitute(hint, '%', '%%', 'g') .. ' ')
-  call win_execute(window, ['diffthis', 'call cursor(a:open.first, 1)'])
-  call win_execute(a:open.window, ['diffthis', 'let a:open.keys = vimai#keys#lend(s:KEYS)'])
-  execute printf('autocmd vimai BufWipeout <buffer=%d> call timer_start(0, {-> s:abandoned()})', a:open.buffer)
-  if is_reading && mode() ==# 'n'
-    call win_gotoid(a:open.window)
-  endif
-  call vimai#message#show('Proposal: :AIAccept, :AIReject, or `do` for one hunk.')
-endfunction
-
-" The user has closed its window.
-function! s:abandoned() abort
-  if !empty(s:open) && !bufexists(s:open.buffer)
-    call s:close()
-  endif
-endfunction
-
 function! s:close() abort
-  if empty(s:open)
-    return
-  endif
-  let [open, s:open] = [s:open, {}]
-  call vimai#anchor#release(open.greedy)
-  call win_gotoid(bufnr() == open.buffer ? open.window : 0)
-  execute bufexists(open.buffer) ? 'silent bwipeout! ' .. open.buffer : ''
-  call vimai#keys#take_back(open.greedy.buffer, open.keys)
-  call win_execute(open.window, [open.was_diff ? '' : 'diffoff',
-        \ 'execute winlayout() ==# open.layout && winnr("$") > 1 ? open.sizes : ""'])
-  if open.is_borrowed
-    call win_execute(open.window, 'silent! hide')
-  endif
-  if open.reopen
-    call vimai#window#open('')
+  if !empty(s:open)
+    let [open, s:open] = [s:open, {}]
+    call vimai#anchor#release(open.greedy)
+    call vimai#diff#close(open.view)
+    if open.reopen
+      call vimai#window#open('')
+    endif
   endif
 endfunction

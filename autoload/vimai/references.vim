@@ -12,6 +12,10 @@ function! vimai#references#count() abort
   return len(s:references)
 endfunction
 
+function! vimai#references#summary() abort
+  return empty(s:references) ? '' : vimai#message#count(len(s:references), 'ref')
+endfunction
+
 function! vimai#references#add(subject) abort
   let reference = s:new({'subject': a:subject})
   call vimai#subject#then(a:subject,
@@ -45,12 +49,12 @@ function! vimai#references#drop(argument) abort
   let [total, number] = [len(s:references), str2nr(a:argument)]
   if empty(a:argument)
     call map(copy(s:references), 's:remove(v:val)')
-    call vimai#message#show(printf('Dropped %d reference%s.', total, total == 1 ? '' : 's'))
+    call vimai#message#show(printf('Dropped %s.', vimai#message#count(total, 'reference')))
   elseif a:argument =~# '\m^\d\+$' && 1 <= number && number <= total
     call s:remove(s:references[number - 1])
     call vimai#message#show(printf('Dropped reference %d; %d left.', number, total - 1))
   else
-    call vimai#message#error(printf('no reference %s: :AIInfo lists the %d attached', a:argument, total))
+    call vimai#message#error(printf('no reference %s: :AIInfo lists them', a:argument))
   endif
 endfunction
 
@@ -90,7 +94,8 @@ function! s:is_gone(reference) abort
   if has_key(a:reference, 'subject')
     return !vimai#anchor#update(a:reference.subject.anchor)
   endif
-  return has_key(a:reference, 'path') && !bufloaded(a:reference.path) && !filereadable(a:reference.path)
+  let path = get(a:reference, 'path', '')
+  return path !=# '' && !bufloaded(path) && !filereadable(path)
 endfunction
 
 function! s:facts(reference) abort

@@ -4,7 +4,8 @@
 function! vimai#scratch#buffer(name, filetype, keys, options = {}) abort
   noautocmd let buffer = bufadd(a:name)
   " Without 'nomodeline', an answer could set options.
-  let options = {'buftype': 'nofile', 'bufhidden': 'hide', 'swapfile': 0, 'undofile': 0, 'modeline': 0}
+  let options = {'buftype': 'nofile', 'bufhidden': 'hide', 'swapfile': 0, 'undofile': 0,
+        \ 'modeline': 0}
   for [name, value] in items(extend(options, a:options))
     noautocmd call setbufvar(buffer, '&' .. name, value)
   endfor
@@ -46,7 +47,7 @@ function! vimai#scratch#dress(window, statusline) abort
         \ 'setlocal wrap linebreak breakindent nolist nospell nonumber norelativenumber nodiff',
         \ 'setlocal noscrollbind nocursorbind nocursorcolumn colorcolumn= signcolumn=no',
         \ 'setlocal foldcolumn=0 foldmethod=manual',
-        \ 'let &l:statusline = a:statusline'])
+        \ vimai#compat#float#is(a:window) ? '' : 'let &l:statusline = a:statusline'])
 endfunction
 
 " The last window of all cannot close, so it gets an empty buffer.
@@ -56,4 +57,17 @@ function! vimai#scratch#close(window) abort
   catch /\m:E444:/
     call win_execute(a:window, 'enew')
   endtry
+endfunction
+
+function! vimai#scratch#wipe(buffer) abort
+  if bufexists(a:buffer)
+    execute 'silent bwipeout!' a:buffer
+  endif
+endfunction
+
+" `saved` has the `layout` and `sizes` from before a split that has now closed.
+function! vimai#scratch#restore_sizes(saved) abort
+  if winnr('$') > 1 && winlayout() ==# get(a:saved, 'layout', [])
+    execute a:saved.sizes
+  endif
 endfunction

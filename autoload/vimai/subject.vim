@@ -9,7 +9,8 @@ let s:CONTEXT_LINES = 60
 function! vimai#subject#lines(range) abort
   let [first, last] = map(copy(a:range), 'max([v:val, 1])')
   return {'anchor': vimai#anchor#new(bufnr(), first, last), 'language': &filetype,
-        \ 'name': expand('%:p'), 'pending': 0, 'failed': 0, 'selected': [], 'cursor': 0, 'waiting': []}
+        \ 'name': expand('%:p'), 'pending': 0, 'failed': 0, 'selected': [], 'cursor': 0,
+        \ 'waiting': []}
 endfunction
 
 " What is selected, or {} outside Visual mode, which this ends.
@@ -19,6 +20,8 @@ function! vimai#subject#selection() abort
     return {}
   endif
   execute "normal! \<Esc>"
+  " Clears "-- VISUAL --".
+  echo ''
   let subject = vimai#subject#lines([selection.first, selection.last])
   let subject.selected = selection.lines ==# subject.anchor.lines ? [] : selection.lines
   return subject

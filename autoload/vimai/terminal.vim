@@ -10,8 +10,12 @@ function! vimai#terminal#continue(mods) abort
   elseif vimai#queue#length()
     return vimai#message#error('an answer is on its way: wait for it, or :AICancel')
   endif
-  call vimai#client#request('terminal', {}, {'done': {event ->
-        \ [vimai#window#hide(), s:open(position, event.command, event.cwd, event.environment, '')]}})
+  call vimai#client#request('terminal', {}, {'done': function('s:take_over', [position])})
+endfunction
+
+function! s:take_over(position, event) abort
+  call vimai#window#hide()
+  call s:open(a:position, a:event.command, a:event.cwd, a:event.environment, '')
 endfunction
 
 function! vimai#terminal#install() abort
@@ -29,20 +33,21 @@ function! s:open(position, command, cwd, environment, success) abort
   if executable(a:command[0]) != 1
     return vimai#message#error('cannot run ' .. a:command[0])
   elseif a:position ==# 'float' && vimai#compat#float#exists()
-    let place = vimai#window#centered({'width': &columns * 4 / 5, 'height': &lines * 4 / 5})
+    let place = vimai#compat#float#centred(&columns * 4 / 5, &lines * 4 / 5)
     call win_gotoid(vimai#compat#float#open(bufadd(''), place, 'rounded'))
   else
     execute s:OPENERS[a:position ==# 'float' ? 'vsplit' : a:position]
   endif
   let terminal = {'success': a:success}
-  call vimai#compat#editor#terminal(a:command, a:cwd, a:environment, function('s:exited', [terminal]))
+  call vimai#compat#editor#terminal(a:command, a:cwd, a:environment,
+        \ function('s:exited', [terminal]))
   let terminal.buffer = bufnr()
 endfunction
 
 " After a failure, its last words stay on the screen.
 function! s:exited(terminal, status) abort
   if a:status == 0
-    call timer_start(10, {-> [execute('silent! bwipeout! ' .. a:terminal.buffer),
+    call timer_start(10, {-> [vimai#scratch#wipe(a:terminal.buffer),
           \ empty(a:terminal.success) ? 0 : vimai#message#show(a:terminal.success)]})
   endif
 endfunction

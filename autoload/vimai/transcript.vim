@@ -4,8 +4,9 @@ scriptencoding utf-8
 
 " What starts a line of each kind. The syntax file colours lines by these.
 let s:MARKS = &encoding ==# 'utf-8'
-      \ ? {'question': '▌ ', 'label': '▌+ ', 'reasoning': '┊ ', 'tool': '· ', 'note': '· ', 'error': '✗ '}
-      \ : {'question': '>> ', 'label': '>>+ ', 'reasoning': ':: ', 'tool': '~~ ', 'note': '~~ ', 'error': '!! '}
+      \ ? {'question': '▌ ', 'label': '▌+ ', 'reasoning': '┊ ', 'tool': '· ', 'error': '✗ '}
+      \ : {'question': '>> ', 'label': '>>+ ', 'reasoning': ':: ', 'tool': '~~ ', 'error': '!! '}
+let s:MARKS.note = s:MARKS.tool
 " A question is the user's own text, so its start is enough to know it by.
 let s:QUESTION_LINES = 40
 let s:QUESTION_CHARACTERS = 2000
@@ -30,13 +31,14 @@ endfunction
 
 function! vimai#transcript#buffer() abort
   if !bufloaded(s:buffer)
-    execute bufexists(s:buffer) ? 'noautocmd bwipeout ' .. s:buffer : ''
+    noautocmd call vimai#scratch#wipe(s:buffer)
     let s:buffer = vimai#scratch#buffer('[AI Response]', 'vimai', vimai#answer#keys(),
           \ {'modifiable': 0, 'undolevels': -1, 'synmaxcol': 1000})
     call vimai#scratch#fill(s:buffer, s:kept)
     call vimai#fences#reset(s:buffer, s:kept)
     let s:kept = []
-    execute printf('autocmd vimai BufUnload <buffer=%d> let s:kept = getbufline(s:buffer, 1, "$")', s:buffer)
+    execute printf('autocmd vimai BufUnload <buffer=%d> let s:kept = getbufline(s:buffer, 1, "$")',
+          \ s:buffer)
   endif
   return s:buffer
 endfunction
@@ -135,7 +137,8 @@ function! s:note(kind, line) abort
 endfunction
 
 function! s:shortened(text) abort
-  let start = join(split(strcharpart(a:text, 0, s:QUESTION_CHARACTERS), "\n", 1)[: s:QUESTION_LINES - 1], "\n")
+  let lines = split(strcharpart(a:text, 0, s:QUESTION_CHARACTERS), "\n", 1)
+  let start = join(lines[: s:QUESTION_LINES - 1], "\n")
   let rest = strlen(a:text) - strlen(start)
   return rest ? printf("%s\n[and %d more bytes, sent but not shown]", start, rest) : start
 endfunction

@@ -31,6 +31,9 @@ function! vimai#turns#at(line) abort
 endfunction
 
 function! vimai#turns#describe(root, subject) abort
+  if empty(s:turns)
+    return
+  endif
   let s:turns[-1].root = a:root
   if empty(a:subject)
     " A follow-up, or the same question again, is still about the code that was last asked about.
@@ -38,12 +41,13 @@ function! vimai#turns#describe(root, subject) abort
     return
   endif
   if a:subject isnot get(get(s:targets, -1, {}), 'subject')
-    call add(s:targets, {'subject': a:subject, 'original': a:subject.anchor.lines})
+    call add(filter(s:targets, 'get(v:val, "subject") isnot a:subject'), {'subject': a:subject})
   endif
   let s:turns[-1].target = extend(s:targets[-1], {'original': a:subject.anchor.lines})
   if len(s:targets) > s:MAX_TARGETS
     let oldest = remove(s:targets, 0)
-    call vimai#subject#release(remove(oldest, 'subject'))
+    call vimai#subject#release(get(oldest, 'subject', {}))
+    call filter(oldest, 0)
   endif
 endfunction
 

@@ -189,7 +189,8 @@ def test_asking_from_inside_a_reference_sends_it_once(editor, endpoint):
     ],
 )
 def test_a_reference_follows_edits(editor, endpoint, edits, label, text):
-    editor.ex(f"set noautochdir nomore | cd {editor.machine.project} | set shell=/bin/sh report=99")
+    editor.ex("set noautochdir nomore report=99 shell=/bin/sh shellredir=>")
+    editor.ex(f"cd {editor.machine.project}")
     editor.ask("4,6AIAdd")
     for keys in edits:
         editor.type(keys.replace(":", editor.colon, keys.startswith(":")))
@@ -327,3 +328,15 @@ def test_the_vi_agent_knows_the_editor_and_reads_its_help_and_options(editor, en
     editor.type("0fwK")
     assert editor.eval("&buftype") == "help"
     assert "*'textwidth'*" in editor.eval("getline('.')")
+
+
+def test_a_secret_that_the_user_declined_is_not_sent_by_retry(launch, endpoint, machine):
+    editor = launch(machine.write(".env", "TOKEN=hunter2\n"), vimrc="let g:vimai_timeout = 'soon'")
+    editor.press(f"{editor.colon}%AI why?\r")
+    editor.see("Send it to the model?")
+    editor.press("n")
+    editor.shows("not sent")
+    editor.ex("unlet g:vimai_timeout")
+    editor.ask("AI /retry")
+    editor.told("nothing to retry")
+    assert not endpoint.requests

@@ -31,7 +31,7 @@ def propose(editor, endpoint, answer=REWRITE, command="AIEdit make it ten"):
 
 
 def test_an_edit_is_a_diff_and_accepting_it_is_one_undo_step(editor, endpoint, machine):
-    editor.ex("split | resize 9 | call setreg('\"', 'kept') | setlocal foldmethod=marker")
+    editor.ex("aboveleft split | resize 9 | call setreg('\"', 'kept') | setlocal foldmethod=marker")
     state = '[winrestcmd(), win_getid(), @", @1, &diff, &wrap, &foldmethod, &fileformat]'
     before = editor.eval(state)
     editor.type(f"GA # mine{ESC}3G")
@@ -195,3 +195,22 @@ def test_ga_refuses_an_answer_that_was_cut_off(editor, endpoint):
     editor.ask("AIAsk fix it")
     editor.type(f"{CTRL_W}l7Gga")
     editor.told("not whole")
+
+
+def test_bytes_that_are_not_utf8_survive_in_lines_that_stay(launch, endpoint, machine):
+    path = machine.write("a.txt", b"caf\xe9\nold\n")
+    editor = launch()
+    editor.ex("edit ++enc=utf-8 ++bad=keep a.txt | redraw")
+    propose(editor, endpoint, "```\ncaf\ufffd\nnew\n```", "%AIEdit renew")
+    editor.ex("AIAccept | write!")
+    assert path.read_bytes() == b"caf\xe9\nnew\n"
+
+
+def test_an_edit_that_failed_is_proposed_when_it_is_retried(editor, endpoint):
+    editor.ask("8AI about other code")
+    editor.ex("let g:vimai_timeout = 'soon'")
+    editor.ask("AIEdit make it ten")
+    editor.ex("unlet g:vimai_timeout")
+    propose(editor, endpoint, command="AI /retry")
+    editor.ex("AIAccept")
+    assert editor.lines() == AFTER

@@ -183,7 +183,7 @@ def test_the_keys_are_listed_as_they_are_set(launch, endpoint):
     editor.ask("AI one")
     enter(editor)
     editor.type("g?")
-    assert "Y      yank the last answer" in editor.lines()
+    editor.see("Y      yank the last answer")
     editor.type("q")
     assert editor.eval("bufname()") == "[AI Response]"
 

@@ -93,15 +93,8 @@ def _tools(request: Request) -> list[str]:
 
 
 def _input(request: Request, resume: str) -> bytes:
-    earlier = [
-        f"<{message['role']}>\n{message['content']}\n</{message['role']}>"
-        for message in (() if resume else request.history)
-        if message["role"] in ("user", "assistant") and message.get("content")
-    ]
-    if earlier:
-        earlier = ["<conversation-so-far>", *earlier, "</conversation-so-far>", ""]
     setup = {"subtype": "initialize", "systemPrompt": [request.system]}
-    question = {"role": "user", "content": "\n".join([*earlier, request.prompt])}
+    question = {"role": "user", "content": request.prompt if resume else request.retold}
     lines = (
         {"type": "control_request", "request_id": "setup", "request": setup},
         # `client_composed` keeps a prompt such as "/cost" from being taken for a command.

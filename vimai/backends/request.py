@@ -24,3 +24,15 @@ class Request:
     tools: Sequence[Tool] = ()
     resume: str = ""
     """The previous turn's `End.resume`."""
+
+    @property
+    def retold(self) -> str:
+        """The prompt after the history as text, for a program that takes no messages."""
+        earlier = [
+            f"<{message['role']}>\n{message['content']}\n</{message['role']}>"
+            for message in self.history
+            if message["role"] in ("user", "assistant") and message.get("content")
+        ]
+        if earlier:
+            earlier = ["<conversation-so-far>", *earlier, "</conversation-so-far>", ""]
+        return "\n".join([*earlier, self.prompt])

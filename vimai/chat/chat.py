@@ -108,15 +108,13 @@ class Chat:
 
     async def ask(self, question: Question, caller: Caller, again: Asked | None = None) -> Turn:
         """Ask, show and save. With `again`, the answer takes the place of that question's."""
+        if question.subject and not again:
+            # What the user declines to send must not be there for /retry.
+            self.last = None
+            await attachments.approve(question.subject, caller)
         replaced = again.turn if again else ""
         self.last = again or Asked(question, caller)
         route = self.route(question, caller, again.aside if again else None)
-        if question.subject and not again:
-            try:
-                await attachments.approve(question.subject, caller)
-            except BaseException:
-                self.last = None
-                raise
         conversation, settings = route.conversation, route.config.settings
         notes = [self._once(route.config.warning), conversation.refresh()]
         history = [turn for turn in conversation.turns if turn.id != replaced]

@@ -58,12 +58,12 @@ async def gather(
     if wanted == "snapshot" and (facts := question.snapshot or await _snapshot(settings, caller)):
         blocks.append(Block(snapshot.summary(facts), snapshot.render(facts, full=False)))
 
+    about_code = about_code or any(turn.tools for turn in history)
     if settings.tools == "off":
         names: Sequence[str] = ()
     elif agent:
         names = agent.tools
     else:
-        about_code = about_code or any(turn.tools for turn in history)
         names = settings.tool_list if about_code or settings.tools == "on" else ()
     if wanted == "hint" and not agent:
         blocks.append(Block("", decision.HINT))

@@ -78,6 +78,9 @@ def code_at(markdown: str, line: int) -> Fenced:
 
 def replacement(code: list[str], original: list[str], selected: Sequence[str] = ()) -> list[str]:
     """What takes the place of `original`, of which the model saw only the `selected` part."""
+    if all(line.endswith("\r") for line in original):
+        bare = [[line.removesuffix("\r") for line in each] for each in (code, original, selected)]
+        return [f"{line}\r" for line in replacement(*bare)]
     whole, part = "\n".join(original), "\n".join(selected).removesuffix("\n")
     if selected and part.strip() != whole.strip():
         if whole.count(part) != 1:

@@ -74,7 +74,7 @@ async def make(
     if sum(len(block.text) for block in code) > MAX_ATTACHED:
         raise VimaiError(f"over {MAX_ATTACHED // 2**20} MiB is attached: :AIDrop some of it")
     if agent and agent.is_runner:
-        return Plan(question, agent, settings, caller, (), Cut(), Context(), code)
+        return Plan(question, agent, settings, caller, history, Cut(), Context(), code)
     if agent and config.untrusted:
         # Its prompt alone is still a bare question.
         settings = settings._replace(tools="off")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from vimai import paths, process
-from vimai.chat import archive, attachments, compose, edit, health, reports, slash
+from vimai.chat import archive, attachments, compose, edit, health, plan, reports, slash
 from vimai.chat.chat import Chat
 from vimai.code import function
 from vimai.config.settings import NAMES, as_text, variable
@@ -31,7 +31,7 @@ def handler(run: Handler) -> Handler:
 async def _ask(chat: Chat, message: Json, caller: EditorCaller) -> Json:
     turn = await slash.handle(chat, facts.question(message, caller.root), caller)
     if turn is None:
-        return {}
+        return {"model": plan.model_name(chat.config(caller).settings)} if chat.chosen else {}
     result: Json = {"ending": turn.ending, "tokens": turn.tokens}
     if chat.last and chat.last.question.edit and turn.ending == "done":
         result["code"] = edit.only_code(turn.answer)
@@ -99,9 +99,16 @@ async def _block(chat: Chat, message: Json, caller: EditorCaller) -> Json:
 
 @handler
 async def _fit(chat: Chat, message: Json, caller: EditorCaller) -> Json:
-    if message.get("cursor"):
-        return {"lines": edit.addition(message["code"], message["original"][0])}
-    return {"lines": edit.replacement(message["code"], message["original"], message["selected"])}
+    """A line that stays is given by its index, since the editor alone has its exact bytes."""
+    original, selected = (
+        [attachments.text_of([line]) for line in message[name]] for name in ("original", "selected")
+    )
+    if message["cursor"]:
+        lines = edit.addition(message["code"], original[0])
+    else:
+        lines = edit.replacement(message["code"], original, selected)
+    places = {line: n for n, line in enumerate(original)}
+    return {"lines": [places.get(line, line) for line in lines]}
 
 
 @handler

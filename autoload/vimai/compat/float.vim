@@ -8,6 +8,13 @@ function! vimai#compat#float#is(window) abort
   return has('nvim') && win_gettype(a:window) ==# 'popup'
 endfunction
 
+" The place for a float of this size, with its border within the screen.
+function! vimai#compat#float#centred(width, height) abort
+  let [columns, rows] = [&columns - 2, &lines - &cmdheight - 3]
+  let place = {'width': min([a:width, columns]), 'height': min([a:height, rows])}
+  return extend(place, {'col': (columns - place.width) / 2, 'row': (rows - place.height) / 2})
+endfunction
+
 " `place` has row, col, width and height.
 function! vimai#compat#float#open(buffer, place, border) abort
   return nvim_open_win(a:buffer, 0, extend(
