@@ -1,0 +1,1 @@
+"""Measurements of vimai. `python -m bench` times it."""
