@@ -1,11 +1,10 @@
-"""Private files: written atomically, read only if they are this user's, changed under a lock."""
+"""The text files that people write, and vimai's own: private, atomic, changed under a lock."""
 
 import json
 import os
 import stat
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,23 @@ from vimai import paths
 from vimai.errors import VimaiError
 
 LOCK_SECONDS = 10
+MAX_TEXT_BYTES = 2**20
+
+# What taking apart a stored document raises when it is something else.
+DAMAGED = (ValueError, KeyError, TypeError, OverflowError)
+
+
+def read_text(path: Path) -> str:
+    """A file of settings or instructions, with any line endings and an optional byte-order mark."""
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise VimaiError(f"{path} is over the limit of {MAX_TEXT_BYTES // 2**20} MiB")
+        with suppress(UnicodeDecodeError):
+            if "\0" not in (text := path.read_text(encoding="utf-8-sig")):
+                return text
+    except OSError as error:
+        raise VimaiError(f"cannot read {path}: {error.strerror}") from error
+    raise VimaiError(f"{path} is not UTF-8 (UTF-16 or Latin-1, perhaps): save it as UTF-8")
 
 
 def is_own(status: os.stat_result) -> bool:
@@ -22,6 +38,8 @@ def is_own(status: os.stat_result) -> bool:
 
 def write_private(path: Path, data: bytes) -> None:
     """Replace `path` whole, readable by its owner alone. A link there is replaced, not followed."""
+    import tempfile
+
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, scratch = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
     try:
@@ -36,20 +54,24 @@ def write_private(path: Path, data: bytes) -> None:
 
 
 def write_document(path: Path, version: int, content: dict[str, Any]) -> None:
-    write_private(path, json.dumps({"version": version, **content}).encode())
+    write_private(path, document(version, content))
+
+
+def document(version: int, content: dict[str, Any]) -> bytes:
+    return json.dumps({"version": version, **content}).encode()
 
 
 def read_document(path: Path, version: int) -> dict[str, Any]:
     """Read what `write_document` wrote. Raise ValueError if the file is something else."""
     try:
-        document = json.loads(path.read_bytes())
+        content = json.loads(path.read_bytes())
     except RecursionError as error:
         raise ValueError("nested too deeply") from error
-    if not isinstance(document, dict) or not isinstance(document.get("version"), int):
+    if not isinstance(content, dict) or not isinstance(content.get("version"), int):
         raise ValueError("no format version")
-    if document["version"] > version:
+    if content["version"] > version:
         raise VimaiError(f"{path} was written by a newer vimai: update this one")
-    return document
+    return content
 
 
 @contextmanager

@@ -9,12 +9,13 @@ from vimai import paths
 from vimai.backends import runner
 from vimai.config import Settings
 from vimai.errors import VimaiError
-
-MAX_BYTES = 2**18
+from vimai.files import read_text
 
 _NAME = r"\w[\w.-]*"
 _CALL = re.compile(rf"\s*@({_NAME})(?:\s+|$)")
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n([\w#].*?\n)?---[ \t]*(?:\n|$)", re.DOTALL)
+# Markdown may also open with a rule. Front matter goes on with a field, after any comments.
+_OPENING = re.compile(r"\s*---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*+[ \t]*[\w-]+[ \t]*:)")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,7 @@ def load(name: str, settings: Settings) -> Agent:
     path = known[name]
     if path.suffix != ".md":
         return Agent(name, path, is_runner=True)
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise VimaiError(f"{path} is over the limit of {MAX_BYTES // 1024} KiB for an agent")
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise VimaiError(f"{path} is not UTF-8 (UTF-16, perhaps): save it as UTF-8") from None
-    except OSError as error:
-        raise VimaiError(f"cannot read {path}: {error.strerror}") from error
-    fields, body = _front_matter(text, path)
+    fields, body = _front_matter(read_text(path), path)
     tools = fields.get("tools") or ""
     return Agent(
         name,
@@ -74,15 +67,18 @@ def load(name: str, settings: Settings) -> Agent:
 
 
 def _front_matter(text: str, path: Path) -> tuple[dict[str, Any], str]:
-    match = _FRONT_MATTER.match(text)
-    # Markdown may also open with a rule.
-    if not match or not re.search(r"^[\w-]+:", match[1] or "", re.MULTILINE):
+    if not (opening := _OPENING.match(text)):
         return {}, text
+    if not (closing := _CLOSING.search(text, opening.end())):
+        raise VimaiError(f"{path} has front matter with no end: close it with a line of ---")
     import yaml
 
+    written = text[opening.end() : closing.start()].replace("\N{NO-BREAK SPACE}", " ")
     try:
-        fields = yaml.load(match[1], yaml.BaseLoader)
+        fields = yaml.load(written, yaml.BaseLoader)
     except yaml.YAMLError as error:
         problem = getattr(error, "problem", error)
         raise VimaiError(f"{path} has bad front matter ({problem}): quote the value") from error
-    return (fields, text[match.end() :]) if isinstance(fields, dict) else ({}, text)
+    if not isinstance(fields, dict):
+        raise VimaiError(f"{path} has bad front matter: put a space after each colon")
+    return {name.lower(): value for name, value in fields.items()}, text[closing.end() :]

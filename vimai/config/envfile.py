@@ -1,28 +1,24 @@
 """vimai's own variables in a `.env` file. Nothing is exported."""
 
 import io
+import os
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from vimai import files
 from vimai.config.settings import NAMES, variable
 from vimai.errors import VimaiError
 
-MAX_BYTES = 2**20
 
-
-def read(path: Path, names: Sequence[str] = NAMES, *, expand: bool = True) -> dict[str, str]:
+def read(path: Path, names: Sequence[str] = NAMES) -> dict[str, str]:
     """The settings among `names` that the file holds. A folder, such as a virtualenv, has none."""
-    try:
-        if not path.is_file():
-            return {}
-        if path.stat().st_size > MAX_BYTES:
-            raise VimaiError(f"{path} is over 1 MiB, which is too large for settings")
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise VimaiError(f"{path} is not UTF-8 (UTF-16, perhaps): save it as UTF-8") from None
-    except OSError as error:
-        raise VimaiError(f"cannot read {path}: {error.strerror}") from error
+    return parse(path, files.read_text(path), names) if os.path.isfile(path) else {}
+
+
+def parse(
+    path: Path, text: str, names: Sequence[str] = NAMES, *, expand: bool = True
+) -> dict[str, str]:
     # Looking first spares the prompt hook the import of dotenv.
     present = tuple(name for name in names if variable(name) in text)
     return dict(_parse(path, text, present, expand)) if present else {}
@@ -33,9 +29,13 @@ def _parse(path: Path, text: str, names: tuple[str, ...], expand: bool) -> dict[
     from dotenv import dotenv_values
     from dotenv.parser import parse_stream
 
-    for entry in parse_stream(io.StringIO(text)):
-        if entry.error and any(variable(name) in entry.original.string for name in names):
-            line = entry.original.line
+    values: dict[str, str | None] = {}
+    for key, value, (source, line), is_bad in parse_stream(io.StringIO(text)):
+        meant = source if is_bad else key if key and value is None else ""
+        if any(variable(name) in meant for name in names):
+            line += source[: -len(source.lstrip())].count("\n")
             raise VimaiError(f"{path}, line {line}: expected NAME=value with matching quotes")
-    values = dotenv_values(stream=io.StringIO(text), interpolate=expand)
+        values[key or ""] = value
+    if expand and "${" in text:
+        values = dotenv_values(stream=io.StringIO(text))
     return {name: value for name in names if (value := values.get(variable(name))) is not None}

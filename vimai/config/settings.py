@@ -1,5 +1,6 @@
 """Every setting: its name, its type and its default."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
@@ -106,7 +107,7 @@ def parse(name: str, text: str, folder: Path) -> object:
         return kind(_number(text, 0 if name in _MAY_BE_ZERO else 1 if kind is int else 0.001))
     if family is tuple:
         return tuple(text.replace(",", " ").split())
-    return text if kind is str else folder / Path(text).expanduser()
+    return text if kind is str else folder / os.path.expanduser(text)
 
 
 def _choice(text: str, choices: tuple[str, ...]) -> str:

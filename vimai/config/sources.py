@@ -5,12 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vimai import paths
+from vimai import files, paths
 from vimai.config import envfile
 from vimai.config.settings import CREDENTIAL, NAMES, Settings, as_text, parse, variable
 from vimai.errors import VimaiError
 
 _VARIABLES = {name: variable(name) for name in NAMES}
+# All that an untrusted `.env` may ever set.
+_BARE = ("base_url", "model", "api_key")
 
 
 class Config(NamedTuple):
@@ -53,15 +55,17 @@ def load(
     layers, warning, untrusted = [*above, *below], "", None
 
     path = cwd / ".env"
-    if path.is_file() and path.resolve() not in [own.resolve() for own in own_files]:
+    if os.path.isfile(path) and path.resolve() not in [own.resolve() for own in own_files]:
         try:
-            project = _layer(str(path), cwd, found := envfile.read(path, only))
-            if found and _is_trusted(path):
+            text = files.read_text(path)
+            project = _layer(str(path), cwd, envfile.parse(path, text, only, expand=False))
+            if project.values and _is_trusted(path, text):
+                project = _layer(str(path), cwd, envfile.parse(path, text, only))
                 layers = _switch(above, project, below)
             elif _serves_alone(project, [picked, *layers]):
-                literal = envfile.read(path, ("base_url", "model", "api_key"), expand=False)
-                layers, untrusted = [*above, _layer(str(path), cwd, literal), *below], path
-                warning = _ignored(project, above, below, but=literal)
+                bare = {k: v for k, v in project.values.items() if k in _BARE}
+                layers, untrusted = [*above, project._replace(values=bare), *below], path
+                warning = _ignored(project, above, below, but=bare)
             else:
                 warning = _ignored(project, above, below)
         except VimaiError as error:
@@ -87,10 +91,10 @@ def _first(name: str, layers: Sequence[_Layer]) -> Any:
     return next((layer.values[name] for layer in layers if name in layer.values), "")
 
 
-def _is_trusted(path: Path) -> bool:
+def _is_trusted(path: Path, text: str) -> bool:
     from vimai.config import trust
 
-    return trust.is_trusted(path, envfile.read(path))
+    return trust.is_trusted(path, text)
 
 
 def _serves_alone(project: _Layer, others: Sequence[_Layer]) -> bool:
