@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 
 from vimai import files, log
-from vimai.chat import conversation, leases
+from vimai.chat import conversation, leases, turn
 from vimai.config import Settings
 from vimai.errors import VimaiError
 
@@ -21,15 +21,14 @@ _NAME = re.compile(r"\.?vimai-session-[\d-]+\.tmp(\..+)?")
 @dataclass(frozen=True)
 class Entry:
     path: Path
-    time: float
+    time: datetime
     project: str
     question: str
 
     @property
     def line(self) -> str:
-        when = datetime.fromtimestamp(self.time)
         project = log.one_line(self.project, 17)
-        return f"{when:%Y-%m-%d %H:%M}  {project:<20}  {log.one_line(self.question, 100)}"
+        return f"{self.time:%Y-%m-%d %H:%M}  {project:<20}  {log.one_line(self.question, 100)}"
 
 
 def folder(settings: Settings) -> Path:
@@ -48,15 +47,27 @@ def heading(settings: Settings, count: int) -> str:
 
 def search(settings: Settings, words: Sequence[str]) -> list[Entry]:
     """The conversations that hold all the words, in any case, newest first."""
-    entries = []
+    entries, folded = [], [word.casefold() for word in words]
     for path in _own_files(settings):
-        with suppress(OSError, VimaiError, *conversation.DAMAGED):
-            root, turns = conversation.read(path) if path.suffix == ".tmp" else (path, [])
-            texts = (text for t in turns for text in (t.prompt, *(part.text for part in t.parts)))
-            whole = "\n".join([root.name, *texts]).casefold() if words else ""
-            if turns and all(word.casefold() in whole for word in words):
-                entries.append(Entry(path, turns[-1].time, root.name, turns[0].question))
+        with suppress(OSError, VimaiError, *files.DAMAGED):
+            if path.suffix == ".tmp" and (entry := _entry(path, folded)):
+                entries.append(entry)
     return sorted(entries, key=lambda entry: entry.time, reverse=True)
+
+
+def _entry(path: Path, words: Sequence[str]) -> Entry | None:
+    document = conversation.read(path)
+    project, turns = os.path.basename(document["root"]), document["turns"]
+    if words:
+        texts = [each["question"] for each in turns]
+        texts += [piece["text"] for each in turns for piece in (*each["blocks"], *each["parts"])]
+        whole = "\n".join([project, *texts]).casefold()
+        if not all(word in whole for word in words):
+            return None
+    if not turns:
+        return None
+    when = datetime.fromtimestamp(turns[-1]["time"])
+    return Entry(path, when, project, turn.expect(str, turns[0]["question"]))
 
 
 def delete(targets: Sequence[Path], owner: int) -> tuple[int, int]:
@@ -77,7 +88,7 @@ def purge(settings: Settings, owner: int) -> tuple[int, int]:
 
 
 def _own_files(settings: Settings) -> Iterator[Path]:
-    with suppress(FileNotFoundError), os.scandir(folder(settings)) as listing:
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder(settings)) as listing:
         for entry in listing:
             with suppress(FileNotFoundError):
                 if _NAME.fullmatch(entry.name) and files.is_own(entry.stat(follow_symlinks=False)):

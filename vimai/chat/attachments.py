@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vimai import log, process
 from vimai.chat.caller import Caller
-from vimai.chat.turn import Block
+from vimai.chat.turn import Block, well_formed
 from vimai.code import secrets
 from vimai.code.fence import fence
 from vimai.code.root import relative
@@ -31,7 +31,8 @@ class Code:
     """Whether it is a selection that leaves out part of its lines."""
 
     def label(self, root: Path) -> str:
-        name = log.one_line(relative(self.path, root) if self.path else self.title or "[No Name]")
+        name = relative(self.path, root) if self.path else self.title or "[No Name]"
+        name = log.one_line(well_formed(name))
         if not self.first:
             return name
         return f"{name}:{self.first}" + (f"-{self.last}" if self.last > self.first else "")
@@ -40,7 +41,7 @@ class Code:
         label = self.label(root)
         if len(self.text) > MAX_BYTES:
             raise _too_large(label)
-        return Block(label, f"{label}\n{fence(self.text, self.language)}")
+        return Block(label, well_formed(f"{label}\n{fence(self.text, self.language)}"))
 
     def contains(self, other: "Code") -> bool:
         same_place = (self.path, self.title) == (other.path, other.title)
@@ -49,7 +50,7 @@ class Code:
 
     def lines(self, first: int, last: int) -> "Code":
         """A part of a whole file."""
-        text = "\n".join(self.text.split("\n")[first - 1 : last])
+        text = "\n".join(self.text.split("\n", min(last, self.last))[first - 1 : last])
         return replace(self, text=text, first=first, last=min(last, self.last))
 
 
@@ -63,7 +64,7 @@ def text_of(lines: list[str]) -> str:
 
 def decode(data: bytes, name: str, limit: int = MAX_BYTES) -> str:
     if len(data) > limit:
-        raise _too_large(name)
+        raise _too_large(name, limit)
     if b"\0" in data:
         raise VimaiError(f"cannot attach {name}: it is binary or UTF-16, not UTF-8 text")
     return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").removesuffix("\n")
@@ -123,5 +124,5 @@ async def approve(code: Code, caller: Caller) -> None:
         raise VimaiError(f"not sent: {secret} may hold secrets")
 
 
-def _too_large(name: str) -> VimaiError:
-    return VimaiError(f"{name} is over the limit of {MAX_BYTES // 2**20} MiB: attach a range of it")
+def _too_large(name: str, limit: int = MAX_BYTES) -> VimaiError:
+    return VimaiError(f"{name} is over the limit of {limit // 2**20} MiB: send a part of it")

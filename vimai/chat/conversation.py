@@ -5,8 +5,9 @@ from collections.abc import Callable
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from vimai import files
+from vimai import files, paths
 from vimai.chat import turn
 from vimai.chat.budget import Cut
 from vimai.chat.turn import Turn
@@ -14,8 +15,6 @@ from vimai.errors import VimaiError
 
 VERSION = 1
 MAX_BYTES = 2**28
-
-DAMAGED = (ValueError, KeyError, TypeError)
 
 
 class Conversation:
@@ -31,7 +30,9 @@ class Conversation:
         self._folder = folder
         self._stem = f"vimai-session-{datetime.now():%Y-%m-%d-%H-%M}-{owner}"
         self._seen: tuple[int, ...] = ()
-        self._unsaved: list[Turn] = []
+        # The changes that the file does not have yet.
+        self._added: list[Turn] = []
+        self._dropped: set[str] = set()
 
     @property
     def is_stored(self) -> bool:
@@ -53,50 +54,56 @@ class Conversation:
             status = self.path.lstat()
             if not files.is_own(status):
                 return self._leave(self.path)
-            if _identity(status) != self._seen:
-                # An empty file, such as mktemp's, is an empty conversation.
-                self.root, stored = read(self.path) if status.st_size else (self.root, self.turns)
-                self.turns = [*stored, *(each for each in self._unsaved if each not in stored)]
+            # An empty file, such as mktemp's, is an empty conversation.
+            if status.st_size and _identity(status) != self._seen:
+                self._read(self.path)
                 self._seen = _identity(status)
         except FileNotFoundError:
             pass
         except OSError as error:
             raise VimaiError(f"cannot read {self.path}: {error.strerror}") from error
-        except DAMAGED:
+        except files.DAMAGED:
             return self._set_aside(self.path)
         return ""
 
     def change(self, add: Turn | None, drop: str, before: Callable[[], None] = lambda: None) -> str:
         """Add a turn, drop one by its id, and save. Return a note if something went wrong."""
-        notes = []
-
-        def apply() -> None:
-            gone = (drop, add and add.id)
-            self.turns = [each for each in self.turns if each.id not in gone] + (
-                [add] if add else []
-            )
-
+        added = [add] if add else []
+        self.turns = [each for each in self.turns if each.id != drop] + added
+        if not self.is_stored:
+            return ""
+        self._added = [each for each in self._added if each.id != drop] + added
+        self._dropped.add(drop)
+        note = ""
         try:
-            if self.is_stored:
-                with files.locked("sessions"):
-                    before()
-                    notes.append(self.refresh())
-                    apply()
-                    self._write()
-            else:
-                apply()
-        except (OSError, VimaiError) as error:
-            apply()
-            self._unsaved = [each for each in self.turns if each is add or each in self._unsaved]
-            reason = getattr(error, "strerror", None) or str(error)
-            notes.append(f"not saved to {self.destination()} ({reason}): see VIMAI_SESSION_DIR")
-        return "; ".join(filter(None, notes))
+            with files.locked("sessions"):
+                before()
+                note = self.refresh()
+                self._write()
+        except OSError as error:
+            folders = "VIMAI_SESSION_DIR" if self._folder else "that folder"
+            why = f"{error.strerror or error}: check {folders} and {paths.state_dir()}"
+        except VimaiError as error:
+            why = str(error)
+        else:
+            return note
+        return f"{note}{'; ' if note else ''}not saved to {self.destination()}: {why}"
 
     def _write(self) -> None:
         path = self.destination()
         content = {"root": str(self.root), "turns": [each.to_json() for each in self.turns]}
-        files.write_document(path, VERSION, content)
-        self.path, self._seen, self._unsaved = path, _identity(path.lstat()), []
+        data = files.document(VERSION, content)
+        _check_size(len(data))
+        files.write_private(path, data)
+        self.path, self._seen = path, _identity(path.lstat())
+        self._added, self._dropped = [], set()
+
+    def _read(self, path: Path) -> None:
+        document = read(path)
+        stored = [turn.from_json(each) for each in document["turns"]]
+        left_out = self._dropped | {each.id for each in self._added}
+        self.root = Path(document["root"])
+        self.turns = [each for each in stored if each.id not in left_out] + self._added
 
     def _leave(self, path: Path) -> str:
         if self._folder is None:
@@ -116,13 +123,19 @@ class Conversation:
         return f"{path} is not a whole session file: it is kept as {aside.name}"
 
 
-def read(path: Path) -> tuple[Path, list[Turn]]:
-    """A session file's project and turns. Raises one of DAMAGED if it is something else."""
-    if path.stat().st_size > MAX_BYTES:
-        raise VimaiError(f"{path} is over the limit of {MAX_BYTES // 2**20} MiB for a conversation")
+def read(path: Path) -> dict[str, Any]:
+    """A session file's `root` and stored `turns`. Raises one of DAMAGED if it is something else."""
+    _check_size(path.stat().st_size)
     document = files.read_document(path, VERSION)
-    turns = [turn.from_json(each) for each in turn.expect(list, document["turns"])]
-    return Path(turn.expect(str, document["root"])), turns
+    turn.expect(str, document["root"])
+    turn.expect(list, document["turns"])
+    return document
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        limit = MAX_BYTES // 2**20
+        raise VimaiError(f"the conversation is over the limit of {limit} MiB: /clear starts afresh")
 
 
 def _identity(status: os.stat_result) -> tuple[int, ...]:

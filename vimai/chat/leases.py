@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vimai import files, paths
+from vimai.errors import VimaiError
 
 VERSION = 1
 
@@ -19,7 +20,7 @@ def held_by_others(owner: int) -> set[Path]:
     """Also removes the leases of editors that have ended."""
     held: set[Path] = set()
     for lease in _folder().glob("*.json"):
-        with suppress(OSError, ValueError, KeyError, TypeError):
+        with suppress(OSError, VimaiError, *files.DAMAGED):
             content, pid = files.read_document(lease, VERSION), int(lease.stem)
             # The start time tells an editor from a later process with its pid. It wavers a little.
             if abs(_started(pid) - content["started"]) > 5 or not content["started"]:

@@ -1,5 +1,6 @@
 """The map from a project's root to its conversation. Change it under the "sessions" lock."""
 
+import os
 import time
 from pathlib import Path
 
@@ -21,10 +22,16 @@ class ProjectMap:
         session, used = self._read(settings).get(str(root), ("", 0.0))
         limit = settings.session_idle_minutes * 60
         is_idle = limit and time.time() - used > limit
-        return Path(session) if session and not is_idle and Path(session).exists() else None
+        return Path(session) if not is_idle and _is_there(session) else None
+
+    def touch(self, root: Path, session: Path, settings: Settings) -> None:
+        """Note a use, unless the project has left that conversation behind meanwhile."""
+        if self._read(settings).get(str(root), ("", 0.0))[0] == str(session):
+            self.set(root, session, settings)
 
     def set(self, root: Path, session: Path | None, settings: Settings) -> None:
-        entries = self._read(settings)
+        # The name of a file that is gone may be given to another project's conversation.
+        entries = {key: each for key, each in self._read(settings).items() if _is_there(each[0])}
         entries.pop(str(root), None)
         if session:
             entries[str(root)] = str(session), time.time()
@@ -41,9 +48,16 @@ class ProjectMap:
         try:
             listed = files.read_document(path(), VERSION)["projects"]
             return {each["root"]: (str(each["session"]), float(each["used"])) for each in listed}
-        except (OSError, ValueError, KeyError, TypeError):
+        except (OSError, *files.DAMAGED):
             return {}
 
 
 def path() -> Path:
     return paths.state_dir() / "projects.json"
+
+
+def _is_there(session: str) -> bool:
+    try:
+        return files.is_own(os.lstat(session))
+    except (OSError, ValueError):
+        return False

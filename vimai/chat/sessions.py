@@ -4,11 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from vimai import files
-from vimai.chat import archive, leases
+from vimai.chat import archive, leases, projects
 from vimai.chat.conversation import Conversation
-from vimai.chat.projects import ProjectMap
 from vimai.chat.turn import Turn
 from vimai.config import Settings
+from vimai.errors import VimaiError
 
 
 class Sessions:
@@ -18,7 +18,7 @@ class Sessions:
         self.latest: Conversation | None = None
         self._start = path
         self._pinned = pinned
-        self._projects = ProjectMap()
+        self._projects = projects.ProjectMap()
         self._by_root: dict[Path, Conversation] = {}
         self._leased: set[Path] = set()
 
@@ -52,10 +52,11 @@ class Sessions:
         """See `Conversation.change`."""
 
         def enter_in_map() -> None:
-            # Another editor may have begun this project's conversation since the question.
-            mapped = self._projects.find(root, settings)
-            conversation.path = conversation.path or mapped
-            if mapped in (None, conversation.path):
+            if conversation.path:
+                self._projects.touch(root, conversation.path, settings)
+            else:
+                # Another editor may have begun this project's conversation since the question.
+                conversation.path = self._projects.find(root, settings)
                 self._projects.set(root, conversation.destination(), settings)
 
         if self._is_shared(settings):
@@ -69,8 +70,13 @@ class Sessions:
         """Go on with the conversation in `path`, or with a new one."""
         self._pinned = False
         if self._is_shared(settings):
-            with files.locked("sessions"):
-                self._projects.set(root, path, settings)
+            try:
+                with files.locked("sessions"):
+                    self._projects.set(root, path, settings)
+            except OSError as error:
+                raise VimaiError(
+                    f"cannot save {projects.path()}: {error.strerror or error}"
+                ) from error
         self.latest = self._open(root, path, settings)
         self._by_root = {**self._by_root, root: self.latest} if self._is_shared(settings) else {}
         self._lease()

@@ -1,5 +1,6 @@
 """One question and its answer, as a session file stores them."""
 
+import json
 import secrets
 import time
 from dataclasses import dataclass, field
@@ -82,6 +83,8 @@ _PLAIN: dict[str, Any] = {
 
 def from_json(stored: Any) -> Turn:
     """Raises ValueError, KeyError or TypeError if `stored` is not what `to_json` gives."""
+    # What no request can carry would fail every later question.
+    stored = json.loads(well_formed(json.dumps(stored, ensure_ascii=False, allow_nan=False)))
     turn = Turn(
         **{name: expect(kind, stored[name]) for name, kind in _PLAIN.items()},
         blocks=tuple(
@@ -94,10 +97,19 @@ def from_json(stored: Any) -> Turn:
         turn.ending not in get_args(Ending)
         or not 0 <= turn.time < 2**34
         or any(part.kind not in get_args(Kind) for part in turn.parts)
-        or any(not isinstance(m["content"], str | None) or not m["role"] for m in turn.rounds)
+        or not all(map(_is_round, turn.rounds))
     ):
         raise ValueError("not a turn")
     return turn
+
+
+def _is_round(message: Message) -> bool:
+    calls = expect(list, message.get("tool_calls", []))
+    return (
+        message["role"] in ("assistant", "tool")
+        and isinstance(message["content"], str | None)
+        and all(isinstance(call, dict) for call in calls)
+    )
 
 
 def expect(kind: type[T], value: object) -> T:

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from vimai import log
-from vimai.chat.chat import Aside, Chat
+from vimai.chat.chat import Chat
 from vimai.chat.conversation import Conversation
+from vimai.chat.route import Aside
 from vimai.chat.sessions import Sessions
 from vimai.errors import ToolError, VimaiError
 from vimai.server import wire
@@ -58,10 +59,10 @@ class Server:
             self._loop.call_soon_threadsafe(self._ended.set)
 
     def _receive(self, line: bytes) -> None:
-        number = None
+        number = 0
         try:
             message = wire.decode(line)
-            number = message.get("id")
+            number = message["id"] if type(message.get("id")) is int else 0
             match message.get("type"):
                 case "hello":
                     self._hello(message)
@@ -74,10 +75,10 @@ class Server:
                 case "cancel" | "reply":
                     pass
                 case _:
-                    self._start(message)
+                    self._start(number, message)
         except Exception as error:
             # With no id, the editor fails whatever it is waiting for.
-            self._wire.send({"id": number or 0, "event": "failed", "message": log.explain(error)})
+            self._wire.send({"id": number, "event": "failed", "message": log.explain(error)})
 
     def _hello(self, message: Json) -> None:
         if message.get("version") != wire.VERSION:
@@ -105,15 +106,12 @@ class Server:
             "aside": f"@{chat.aside.agent}" if chat.aside else "",
         }
 
-    def _start(self, message: Json) -> None:
-        if (
-            self._chat is None
-            or message.get("type") not in HANDLERS
-            or message["id"] in self._tasks
-        ):
-            raise VimaiError(f"unexpected request {message.get('type')!r}: restart the editor")
+    def _start(self, number: int, message: Json) -> None:
+        kind, is_new = str(message.get("type")), number and number not in self._tasks
+        if not (self._chat and kind in HANDLERS and is_new and isinstance(message.get("cwd"), str)):
+            raise VimaiError(f"unexpected request {kind[:40]!r}: restart the editor")
         caller = EditorCaller(message, self._editor, self._wire.send, self._query)
-        task = self._loop.create_task(HANDLERS[message["type"]](self._chat, message, caller))
+        task = self._loop.create_task(HANDLERS[kind](self._chat, message, caller))
         self._tasks[caller.id] = task
         task.add_done_callback(partial(self._finish, self._chat, caller))
 
