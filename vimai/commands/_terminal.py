@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from vimai import log, process
@@ -34,7 +35,9 @@ def start_chat(options: argparse.Namespace) -> Chat:
 
 def harmless(text: str) -> str:
     """Text that cannot move a terminal's cursor, or give it orders."""
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text.replace("\r\n", "\n"))
+    # A piece of an answer may end between the two halves of a CRLF.
+    text = text.replace("\r\n", "\n").removesuffix("\r")
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 class TerminalCaller(Caller):
@@ -70,13 +73,21 @@ class TerminalCaller(Caller):
         self._open = ""
 
     def say(self, text: str) -> None:
-        print(harmless(text))
+        print(harmless(text), flush=True)
 
     def redraw(self, transcript: Sequence[Part]) -> None:
         pass
 
     async def confirm(self, question: str) -> bool:
-        if not sys.stdin.isatty():
+        if not sys.stderr.isatty():
+            self.show(Part("note", f"no terminal to ask on: {question}"))
             return False
         print(f"{harmless(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-        return (await process.in_thread(sys.stdin.readline)).strip().lower() in ("y", "yes")
+        return (await process.in_thread(_typed_line)).strip().lower() in (b"y", b"yes")
+
+
+def _typed_line() -> bytes:
+    """From the terminal itself, because standard input may be the pipe that is asked about."""
+    with suppress(OSError), open("CONIN$" if os.name == "nt" else "/dev/tty", "rb", 0) as terminal:
+        return terminal.readline()
+    return b""

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 import re
 import sys
 from pathlib import Path
@@ -27,24 +28,29 @@ def main(arguments: list[str]) -> int:
         "-f", "--file", action="append", default=[], metavar="FILE[:FIRST[-LAST]]", help="attach it"
     )
     _terminal.add_options(parser)
-    options = parser.parse_intermixed_args(arguments)
-    text, code = " ".join(options.prompt), [_file(each) for each in options.file]
+    # Python 3.11's argparse loses a `--` among intermixed arguments.
+    end = [*arguments, "--"].index("--")
+    options = parser.parse_intermixed_args(arguments[:end])
+    text = " ".join([*options.prompt, *arguments[end + 1 :]])
+    code = [_file(each) for each in options.file]
     if piped := _piped():
         if agents.split(text)[1].strip():
             code.append(Code(piped, title="standard input"))
         else:
-            text = f"{text} {piped}".strip()
+            text = f"{text.strip()} {piped}" if text.strip() else piped
     return asyncio.run(_ask(_terminal.start_chat(options), text, code, bool(options.session)))
 
 
 async def _ask(chat: Chat, text: str, code: list[Code], has_session: bool) -> int:
     caller = _terminal.TerminalCaller()
     caller.file = next((each.path for each in code if each.path), None)
+    # Several attachments are equals: none of them is what the question is about.
+    subject, references = (code[0], ()) if len(code) == 1 else (None, tuple(code))
     try:
-        for each in code[:-1]:
+        for each in references:
             await attachments.approve(each, caller)
         is_kept = has_session or chat.config(caller).settings.session == "project"
-        question = Question(text, code[-1] if code else None, tuple(code[:-1]), fresh=not is_kept)
+        question = Question(text, subject, references, fresh=not is_kept)
         turn = await slash.handle(chat, question, caller)
     finally:
         caller.end_line()
@@ -53,13 +59,13 @@ async def _ask(chat: Chat, text: str, code: list[Code], has_session: bool) -> in
 
 
 def _file(argument: str) -> Code:
-    match = re.fullmatch(r"(.+):(\d+)(?:-(\d+))?", argument)
-    if not match or Path(argument).exists():
+    match = re.fullmatch(r"(.+):(\d{1,12})(?:[-,](\d{1,12}))?", argument)
+    if not match or os.path.exists(argument):
         return attachments.from_file(Path(argument).absolute())
     whole = attachments.from_file(Path(match[1]).absolute(), MAX_FILE_BYTES)
     first, last = int(match[2]), int(match[3] or match[2])
     if not 1 <= first <= min(last, whole.last):
-        raise VimaiError(f"{argument} is no range of that file, which has {whole.last} lines")
+        raise VimaiError(f"{argument} is no range of that file, which ends at line {whole.last}")
     return whole.lines(first, last)
 
 

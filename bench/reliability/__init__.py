@@ -1,0 +1,1 @@
+"""Trials of what must hold under faults and load. The tests run each at a small size."""

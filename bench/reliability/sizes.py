@@ -1,0 +1,58 @@
+"""Time and memory as each kind of input grows, and past its limit. Needs Linux."""
+
+import re
+import resource
+import time
+from contextlib import closing
+from pathlib import Path
+
+from tests.support.endpoint import calls
+from tests.support.protocol import Client
+
+CAP = 2**29
+SIZES = (10_000, 100_000, 1_000_000, 30_000_000)
+KINDS = ("prompt", "attachment", "answer", "tool output", "runner output")
+
+_LINE = "total = total + price * count  # a line of code, with a comment that fills it up.\n"
+
+
+def run(endpoint, machine, kind, sizes=SIZES):
+    """For each size: seconds, the MiB that the peak is above a warm server, and any refusal."""
+    machine.env["VIMAI_EXTERNAL_AGENTS_DIR"] = str(machine.root / "agents")
+    machine.script(machine.root / "agents/cat/run-agent", "cat text")
+    with closing(Client(machine)) as client:
+        pid = client.process.pid
+        resource.prlimit(pid, resource.RLIMIT_DATA, (CAP, CAP))
+        _time(client, endpoint, machine, kind, 100)
+        warm = _peak(pid)
+        for size in sizes:
+            seconds, outcome = _time(client, endpoint, machine, kind, size)
+            yield seconds, _peak(pid) - warm, outcome
+
+
+def _time(client, endpoint, machine, kind, size):
+    count = size // len(_LINE)
+    text, prompt, fields = _LINE * count, "Well?", {}
+    machine.write("text", text)
+    if kind == "prompt":
+        prompt = text
+    elif kind == "attachment":
+        fields["subject"] = {"lines": text.split("\n"), "first": 1}
+    elif kind == "answer":
+        endpoint.reply(*[_LINE] * count)
+    elif kind == "tool output":
+        fields["subject"] = {"lines": ["x"], "first": 1}
+        endpoint.reply(calls(("read_file", {"path": "text"})))
+    else:
+        prompt = "@cat"
+    start = time.perf_counter()
+    last = client.ask(prompt, fresh=True, **fields)[-1]
+    seconds = time.perf_counter() - start
+    if kind == "tool output":
+        ending = endpoint.requests[-1].results[0].splitlines()[-1]
+        return seconds, "" if _LINE.strip() in ending else ending
+    return seconds, last.get("message", "")
+
+
+def _peak(pid):
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
