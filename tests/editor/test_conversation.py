@@ -342,3 +342,23 @@ def test_turns_added_in_the_terminal_are_part_of_the_next_question(launch, endpo
     assert endpoint.requests[1].body["model"] == "from-the-vimrc"
     assert endpoint.requests[2].said[::2] == ["one", "two", "three"]
     assert "▌ two" in editor.answer
+
+
+def test_undo_after_a_failure_or_an_aside_drops_that_and_spares_the_conversation(editor, endpoint):
+    editor.ask("AI one")
+    endpoint.reply(error(500, "down"))
+    for command in ("AI fails", "AI /undo", "AI! aside", "AIFollow more", "AI /undo", "AI /retry"):
+        editor.ask(command)
+    assert editor.answer == "▌ one\n\nAnswer 1.\n\n▌ aside\n\nAnswer 5."
+    assert editor.machine.saved() == [["one"]]
+
+
+def test_a_follow_up_to_a_runner_brings_the_exchange_so_far(launch, machine):
+    machine.script("agents/echo/run-agent", 'echo "got: $(cat "$2")"')
+    editor = launch(vimrc=f"let g:vimai_external_agents_dir = '{machine.project}/agents'")
+    editor.ask("AI @echo one")
+    editor.ask("AIFollow two")
+    first, second = editor.answer.split("▌ two")
+    assert first.strip().endswith("got: one")
+    assert "<assistant>\ngot: one" in second
+    assert second.strip().endswith("\ntwo")

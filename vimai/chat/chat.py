@@ -3,15 +3,16 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from vimai import config, log
 from vimai.backends import endpoint, local
-from vimai.chat import agents, attachments, compose, plan
-from vimai.chat.agents import Agent
+from vimai.chat import agents, attachments, models, plan, route
 from vimai.chat.caller import Caller
 from vimai.chat.conversation import Conversation
 from vimai.chat.exchange import Exchange, is_shown
 from vimai.chat.question import MAX_CHARACTERS, Question
+from vimai.chat.route import Aside, Route
 from vimai.chat.sessions import Sessions
 from vimai.chat.turn import Turn, well_formed
 from vimai.config import Config, Settings
@@ -19,32 +20,15 @@ from vimai.errors import VimaiError
 from vimai.events import End, Part
 
 
-@dataclass(frozen=True)
-class Aside:
-    """An exchange with `!` or an agent, which stays out of the session."""
-
-    conversation: Conversation
-    agent: str = ""
-
-
-@dataclass(frozen=True)
+@dataclass
 class Asked:
-    """What `/retry` needs. `turn` is the id of the answer, if one was kept."""
+    """A question and where it went, which is all that `/retry` needs."""
 
     question: Question
-    caller: Caller
-    turn: str = ""
-    aside: Aside | None = None
-
-
-@dataclass(frozen=True)
-class Route:
-    question: Question
-    """Without its `@name`, and with the default text if it had none."""
-    config: Config
-    conversation: Conversation
+    root: Path
     aside: Aside | None
-    agent: Agent | None
+    turn: str = ""
+    """The id of its answer, if one was kept."""
 
 
 class Chat:
@@ -53,22 +37,20 @@ class Chat:
         self.chosen: dict[str, str] = {}
         """The settings that `/model`, `/profile` or a flag picked."""
         self.aside: Aside | None = None
+        """The last exchange, if it was outside the conversation."""
         self.last: Asked | None = None
         self.shown = _mark([])
-        """Stands for the turns that the caller has on its screen."""
+        """Stands for the conversation's turns that the caller has on its screen."""
         self._warned: set[str] = set()
 
     def config(self, caller: Caller) -> Config:
-        chosen = dict(self.chosen)
-        model = chosen.pop("model", "")
+        chosen = {name: value for name, value in self.chosen.items() if name != "model"}
         found = config.load(
             caller.cwd, chosen=chosen, variables=caller.variables, environment=caller.environment
         )
         log.conceal(found.settings.api_key)
-        if model:
-            origins = {**found.origins, plan.model_setting(found.settings): "your choice"}
-            return plan.with_model(found, model)._replace(origins=origins)
-        return found
+        model = self.chosen.get("model")
+        return models.switched(found, model, "your choice") if model else found
 
     def conversation(self, caller: Caller) -> Conversation:
         """The conversation that the caller is in, as its file now has it."""
@@ -77,71 +59,61 @@ class Chat:
             caller.say(note)
         return conversation
 
-    def route(self, question: Question, caller: Caller, aside: Aside | None = None) -> Route:
+    def on_screen(self, caller: Caller) -> Conversation:
+        """The conversation of the last exchange."""
+        return self.aside.conversation if self.aside else self.conversation(caller)
+
+    async def ask(self, question: Question, caller: Caller) -> Turn:
+        # What is refused here must not be left for /retry to send.
+        self.last = None
         if len(question.text) > MAX_CHARACTERS:
             raise VimaiError(f"the prompt is over the limit of {MAX_CHARACTERS // 2**20} MiB")
-        found = self.config(caller)
-        name, text = agents.split(well_formed(question.text))
-        if aside is None and (name or question.fresh):
-            aside = Aside(Conversation(caller.root), name)
-        elif aside is None and question.follow:
-            aside = self.aside
-        try:
-            agent = agents.load(aside.agent, found.settings) if aside and aside.agent else None
-        except VimaiError as error:
-            raise VimaiError("; ".join(filter(None, [str(error), found.warning]))) from error
-        if agent and agent.model:
-            found = plan.with_model(found, agent.model)
-        if not text.strip() and not (agent and agent.is_runner):
-            if not (question.subject or question.references):
-                raise VimaiError(
-                    f"nothing to ask: type a question{' after the agent' * bool(name)}"
-                )
-            has_both = bool(question.subject and question.references)
-            text = compose.default_question(has_both, found.settings)
-        conversation = (
-            aside.conversation
-            if aside
-            else self.sessions.current(caller.root, found.settings, continuing=question.follow)
-        )
-        return Route(replace(question, text=text), found, conversation, aside, agent)
-
-    async def ask(self, question: Question, caller: Caller, again: Asked | None = None) -> Turn:
-        """Ask, show and save. With `again`, the answer takes the place of that question's."""
-        if question.subject and not again:
-            # What the user declines to send must not be there for /retry.
-            self.last = None
+        if question.subject:
             await attachments.approve(question.subject, caller)
-        replaced = again.turn if again else ""
-        self.last = again or Asked(question, caller)
-        route = self.route(question, caller, again.aside if again else None)
-        conversation, settings = route.conversation, route.config.settings
-        notes = [self._once(route.config.warning), conversation.refresh()]
-        history = [turn for turn in conversation.turns if turn.id != replaced]
-        if replaced or (not route.aside and _mark(history) != self.shown):
-            self.redraw(history, settings, caller)
-        self.aside = route.aside
-        self.last = Asked(question, caller, replaced, route.aside)
+        return await self._answer(self._place(question, caller), caller)
 
-        model = plan.model_name(settings)
-        if route.agent:
-            model = f"@{route.agent.name}" + ("" if route.agent.is_runner else f" {model}")
-        caller.begin(question.text if question.text.strip() else route.question.text, model)
-        for note in filter(None, notes):
-            caller.show(Part("note", note))
-        made = await plan.make(
-            route.question, route.agent, conversation, history, route.config, caller
-        )
-        self.last = replace(self.last, question=replace(question, snapshot=made.context.snapshot))
-        return await self._exchange(made, route, model, replaced)
+    async def retry(self, caller: Caller) -> Turn:
+        if self.last is None:
+            if not (turns := self.on_screen(caller).turns):
+                raise VimaiError("nothing to retry: no question has been asked")
+            question = Question(turns[-1].question, blocks=turns[-1].blocks)
+            self.last = Asked(question, caller.root, self.aside, turns[-1].id)
+        # It stays a question about its own project, wherever the user is now.
+        caller.root = self.last.root
+        return await self._answer(self.last, caller)
 
-    def redraw(self, turns: Sequence[Turn], settings: Settings, caller: Caller) -> None:
-        parts = [part for turn in turns for part in (Part("question", turn.question), *turn.parts)]
-        caller.redraw([part for part in parts if is_shown(part, settings)])
-        self.shown = _mark(turns)
+    def undo(self, caller: Caller) -> str:
+        """Drop the last turn on the screen, and return its question."""
+        settings, conversation = self.config(caller).settings, self.on_screen(caller)
+        if self.last and not self.last.turn:
+            question = self.last.question.text
+        elif conversation.turns:
+            question, turn = conversation.turns[-1].question, conversation.turns[-1].id
+            if note := self._save(conversation, settings, caller, None, turn):
+                raise VimaiError(note)
+        else:
+            raise VimaiError("nothing to undo: the conversation is empty")
+        self.last = None
+        if self.aside and not conversation.turns:
+            self.aside = None
+        aside = conversation.turns if self.aside else []
+        self._redraw(self.conversation(caller).turns, aside, settings, caller)
+        return question
 
-    def forget(self) -> None:
+    def switch(self, caller: Caller, path: Path | None = None) -> None:
+        """Go on with the conversation in `path`, or with a new one."""
+        settings = self.config(caller).settings
+        self.sessions.switch(caller.root, settings, path)
         self.aside = self.last = None
+        self._redraw(self.conversation(caller).turns, [], settings, caller)
+
+    async def preview(self, question: Question, caller: Caller) -> plan.Plan:
+        latest = self.sessions.latest
+        found = self._route(self._place(question, caller), caller)
+        # In `question` mode, looking must not leave the last conversation behind.
+        self.sessions.latest = latest or self.sessions.latest
+        found.conversation.refresh()
+        return await plan.make(found, caller)
 
     async def warm(self, caller: Caller) -> None:
         found = self.config(caller)
@@ -152,10 +124,47 @@ class Chat:
         await endpoint.close()
         await local.stop()
 
-    async def _exchange(self, made: plan.Plan, route: Route, model: str, replaced: str) -> Turn:
-        exchange, conversation, caller = Exchange(made), route.conversation, made.caller
-        for label in made.labels:
-            exchange.show(label)
+    def _place(self, question: Question, caller: Caller) -> Asked:
+        question = replace(question, text=well_formed(question.text))
+        if (name := agents.split(question.text)[0]) or question.fresh:
+            return Asked(question, caller.root, Aside(Conversation(caller.root), name))
+        return Asked(question, caller.root, self.aside if question.follow else None)
+
+    def _route(self, asked: Asked, caller: Caller) -> Route:
+        found, question = self.config(caller), asked.question
+        if asked.aside:
+            name, conversation = asked.aside.agent, asked.aside.conversation
+        else:
+            continuing = question.follow or bool(asked.turn)
+            name = ""
+            conversation = self.sessions.current(caller.root, found.settings, continuing=continuing)
+        question = replace(question, text=agents.split(question.text)[1])
+        return route.find(question, name, found, conversation, asked.turn)
+
+    async def _answer(self, asked: Asked, caller: Caller) -> Turn:
+        self.last = asked
+        found = self._route(asked, caller)
+        notes = [self._once(found.config.warning), found.conversation.refresh()]
+        settings, history = found.config.settings, found.history
+        if asked.aside and asked.turn:
+            self._redraw(self.conversation(caller).turns, history, settings, caller)
+        elif not asked.aside and _mark(history) != self.shown:
+            self._redraw(history, [], settings, caller)
+        self.aside = asked.aside
+
+        typed = asked.question.text
+        caller.begin(typed if typed.strip() else found.question.text, found.title)
+        for note in filter(None, notes):
+            caller.show(Part("note", note))
+        made = await plan.make(found, caller)
+        asked.question = replace(asked.question, snapshot=made.context.snapshot)
+        return await self._exchange(made, found, asked)
+
+    async def _exchange(self, made: plan.Plan, found: Route, asked: Asked) -> Turn:
+        """Run it, and keep whatever arrives, however it ends."""
+        exchange, conversation = Exchange(made), found.conversation
+        for part in made.labels:
+            exchange.show(part)
         if made.cut.bare > conversation.cut.bare or made.cut.skipped > conversation.cut.skipped:
             exchange.show(Part("note", f"over VIMAI_HISTORY_BUDGET: {made.cut.note()}"))
         try:
@@ -168,20 +177,31 @@ class Chat:
             exchange.record(Part("error", log.one_line(str(error))))
             raise
         finally:
-            turn = exchange.turn(model)
+            turn = exchange.turn(found.title)
             if exchange.is_worth_keeping:
-                conversation.cut = exchange.cut
-                self.last = self.last and replace(self.last, turn=turn.id)
-                if route.aside:
-                    conversation.change(turn, replaced)
-                else:
-                    self.shown = _mark([*made.history, turn])
-                    note = self.sessions.save(
-                        conversation, caller.root, made.settings, turn, replaced
-                    )
-                    if note:
-                        caller.show(Part("note", note))
+                conversation.cut, asked.turn = exchange.cut, turn.id
+                self.shown = self.shown if asked.aside else _mark([*made.history, turn])
+                if note := self._save(
+                    conversation, made.settings, made.caller, turn, found.replacing
+                ):
+                    made.caller.show(Part("note", note))
         return turn
+
+    def _save(
+        self, to: Conversation, settings: Settings, caller: Caller, add: Turn | None, drop: str
+    ) -> str:
+        if to.is_stored:
+            return self.sessions.save(to, caller.root, settings, add, drop)
+        return to.change(add, drop)
+
+    def _redraw(
+        self, turns: Sequence[Turn], aside: Sequence[Turn], settings: Settings, caller: Caller
+    ) -> None:
+        parts = [
+            p for turn in (*turns, *aside) for p in (Part("question", turn.question), *turn.parts)
+        ]
+        caller.redraw([part for part in parts if is_shown(part, settings)])
+        self.shown = _mark(turns)
 
     def _once(self, warning: str) -> str:
         is_new = warning not in self._warned

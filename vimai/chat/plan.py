@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vimai.backends import auth, local
+from vimai.backends import auth
 from vimai.backends.request import Request
 from vimai.chat import budget, compose, context
 from vimai.chat.agents import Agent
 from vimai.chat.budget import Cut
 from vimai.chat.caller import Caller
 from vimai.chat.context import Context
-from vimai.chat.conversation import Conversation
 from vimai.chat.question import Question
+from vimai.chat.route import Route
 from vimai.chat.turn import Block, Turn
 from vimai.config import Config, Settings
 from vimai.errors import VimaiError
@@ -61,14 +61,8 @@ class Plan:
         )
 
 
-async def make(
-    question: Question,
-    agent: Agent | None,
-    conversation: Conversation,
-    history: Sequence[Turn],
-    config: Config,
-    caller: Caller,
-) -> Plan:
+async def make(route: Route, caller: Caller) -> Plan:
+    question, agent, config, history = route.question, route.agent, route.config, route.history
     settings = config.settings
     code = compose.code_blocks(question, caller.root)
     if sum(len(block.text) for block in code) > MAX_ATTACHED:
@@ -82,28 +76,13 @@ async def make(
     if config.untrusted and (found.about_code or found.blocks or found.tools):
         raise _needs_trust(config, "code or editor state")
     check_credential(config)
-    cut = budget.fit(history, conversation.cut, settings.history_budget)
+    cut = budget.fit(history, route.conversation.cut, settings.history_budget)
     return Plan(question, agent, settings, caller, history, cut, found, code)
 
 
 def check_credential(config: Config) -> None:
     if config.untrusted and auth.method(config.settings) not in ("key", "none"):
         raise _needs_trust(config, "your Entra token")
-
-
-def with_model(config: Config, model: str) -> Config:
-    name = model_setting(config.settings)
-    return config._replace(settings=config.settings._replace(**{name: model}))  # type: ignore[arg-type]
-
-
-def model_setting(settings: Settings) -> str:
-    return {"endpoint": "model", "local": "local_model", "claude": "claude_model"}[settings.backend]
-
-
-def model_name(settings: Settings) -> str:
-    if settings.backend == "local":
-        return local.model_name(settings)
-    return (settings.claude_model or "claude") if settings.backend == "claude" else settings.model
 
 
 def _needs_trust(config: Config, what: str) -> VimaiError:

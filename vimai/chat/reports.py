@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from vimai import log
 from vimai.backends import address
-from vimai.chat import agents, plan, projects
+from vimai.chat import agents, models, plan, projects
 from vimai.chat.budget import CHARACTERS_PER_TOKEN
 from vimai.chat.conversation import Conversation
 from vimai.chat.turn import Turn
@@ -83,7 +83,7 @@ def info(
         "Mode": settings.session,
         "Store": projects.path() if settings.session_store == "file" else "memory",
         "Endpoint": destination(settings),
-        "Model": plan.model_name(settings) or "none",
+        "Model": models.name(settings) or "none",
         "References": len(attached),
     }
     lines = [f"- {name}: {value}" for name, value in facts.items()]

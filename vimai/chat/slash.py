@@ -8,9 +8,9 @@ from pathlib import Path
 
 from vimai import log
 from vimai.backends import endpoint
-from vimai.chat import agents, archive, plan, reports
+from vimai.chat import agents, archive, models, plan, reports
 from vimai.chat.caller import Caller
-from vimai.chat.chat import Asked, Chat
+from vimai.chat.chat import Chat
 from vimai.chat.question import Question
 from vimai.chat.turn import Turn
 from vimai.config import profiles, trust
@@ -69,43 +69,26 @@ def command(summary: str, argument: str = "") -> Callable[[Handler], Handler]:
 
 @command("start a new conversation, and keep the old file")
 async def _clear(chat: Chat, _: Question, caller: Caller) -> None:
-    start_afresh(chat, caller)
+    chat.switch(caller)
     caller.say("Session cleared.")
 
 
 @command("delete your session files, and start afresh")
 async def _purge(chat: Chat, _: Question, caller: Caller) -> None:
     deleted, kept = archive.purge(chat.config(caller).settings, chat.sessions.owner)
-    start_afresh(chat, caller)
+    chat.switch(caller)
     others = f" Kept {kept} that another editor is using." if kept else ""
     caller.say(f"Purged {deleted} session file{'' if deleted == 1 else 's'}.{others}")
 
 
 @command("ask the last question again, in place of its answer")
 async def _retry(chat: Chat, _: Question, caller: Caller) -> Turn:
-    if chat.last:
-        # It stays a question about its own project, wherever the user is now.
-        caller.root = chat.last.caller.root
-        again = chat.last
-    elif turns := chat.conversation(caller).turns:
-        again = Asked(Question(turns[-1].question, blocks=turns[-1].blocks), caller, turns[-1].id)
-    else:
-        raise VimaiError("nothing to retry: no question has been asked")
-    return await chat.ask(
-        replace(again.question, follow=again.question.follow or bool(again.turn)), caller, again
-    )
+    return await chat.retry(caller)
 
 
 @command("drop the last turn")
 async def _undo(chat: Chat, _: Question, caller: Caller) -> None:
-    conversation, settings = chat.conversation(caller), chat.config(caller).settings
-    if not conversation.turns:
-        raise VimaiError("nothing to undo: the conversation is empty")
-    last = conversation.turns[-1]
-    note = chat.sessions.save(conversation, caller.root, settings, None, last.id)
-    chat.forget()
-    chat.redraw(conversation.turns, settings, caller)
-    caller.say(f"Dropped: {log.one_line(last.question, 50)} {note}".strip())
+    caller.say(f"Dropped: {log.one_line(chat.undo(caller), 50)}")
 
 
 @command("write the conversation as Markdown, to a new file", "{file}")
@@ -129,25 +112,16 @@ async def _export(chat: Chat, typed: Question, caller: Caller) -> None:
 async def _context(chat: Chat, typed: Question, caller: Caller) -> None:
     has_code = typed.subject or typed.references
     question = typed if typed.text or has_code else replace(typed, text="(your question)")
-    latest = chat.sessions.latest
-    route = chat.route(question, caller)
-    # In `question` mode, looking must not leave the last conversation behind.
-    chat.sessions.latest = latest or chat.sessions.latest
-    route.conversation.refresh()
-    history = route.conversation.turns
-    made = await plan.make(
-        route.question, route.agent, route.conversation, history, route.config, caller
-    )
-    caller.say(reports.request(made))
+    caller.say(reports.request(await chat.preview(question, caller)))
 
 
 @command("list the endpoint's models, or switch to one", "[name]")
 async def _model(chat: Chat, typed: Question, caller: Caller) -> None:
     if typed.text:
         chat.chosen["model"] = log.one_line(typed.text)
-        caller.say(f"Model: {plan.model_name(chat.config(caller).settings)}")
+        caller.say(f"Model: {models.name(chat.config(caller).settings)}")
     else:
-        current = plan.model_name(chat.config(caller).settings)
+        current = models.name(chat.config(caller).settings)
         caller.say(reports.choices("Models", await _models(chat, caller), current))
 
 
@@ -156,7 +130,7 @@ async def _profile(chat: Chat, typed: Question, caller: Caller) -> None:
     if typed.text:
         profiles.get(typed.text)
         chat.chosen = {"profile": typed.text}
-        caller.say(f"Profile: {typed.text} ({plan.model_name(chat.config(caller).settings)})")
+        caller.say(f"Profile: {typed.text} ({models.name(chat.config(caller).settings)})")
     elif names := list(profiles.read()):
         caller.say(reports.choices("Profiles", names, chat.config(caller).settings.profile))
     else:
@@ -179,16 +153,9 @@ async def _help(chat: Chat, _: Question, caller: Caller) -> None:
     caller.say("\n".join(lines))
 
 
-def start_afresh(chat: Chat, caller: Caller) -> None:
-    settings = chat.config(caller).settings
-    chat.sessions.switch(caller.root, settings)
-    chat.forget()
-    chat.redraw([], settings, caller)
-
-
 async def _models(chat: Chat, caller: Caller) -> list[str]:
     found = chat.config(caller)
     if found.settings.backend != "endpoint":
-        return [plan.model_name(found.settings)]
+        return [models.name(found.settings)]
     plan.check_credential(found)
     return await endpoint.models(found.settings)

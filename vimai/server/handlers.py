@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from vimai import paths, process
-from vimai.chat import archive, attachments, compose, edit, health, plan, reports, slash
+from vimai.chat import archive, attachments, compose, edit, health, models, reports, slash
 from vimai.chat.chat import Chat
 from vimai.code import function
 from vimai.config.settings import NAMES, as_text, variable
@@ -31,7 +31,7 @@ def handler(run: Handler) -> Handler:
 async def _ask(chat: Chat, message: Json, caller: EditorCaller) -> Json:
     turn = await slash.handle(chat, facts.question(message, caller.root), caller)
     if turn is None:
-        return {"model": plan.model_name(chat.config(caller).settings)} if chat.chosen else {}
+        return {"model": models.name(chat.config(caller).settings)} if chat.chosen else {}
     result: Json = {"ending": turn.ending, "tokens": turn.tokens}
     if chat.last and chat.last.question.edit and turn.ending == "done":
         result["code"] = edit.only_code(turn.answer)
@@ -149,12 +149,9 @@ async def _history(chat: Chat, message: Json, caller: EditorCaller) -> Json:
 
 @handler
 async def _resume(chat: Chat, message: Json, caller: EditorCaller) -> None:
-    path, settings = Path(message["path"]), chat.config(caller).settings
-    if not path.exists():
+    if not (path := Path(message["path"])).exists():
         raise VimaiError(f"{path} is gone")
-    chat.sessions.switch(caller.root, settings, path)
-    chat.forget()
-    chat.redraw(chat.conversation(caller).turns, settings, caller)
+    chat.switch(caller, path)
 
 
 @handler
@@ -163,18 +160,17 @@ async def _delete(chat: Chat, message: Json, caller: EditorCaller) -> None:
     if archive.delete([path], chat.sessions.owner) != (1, 0):
         raise VimaiError("not deleted: another editor is using that conversation")
     if chat.sessions.path == path:
-        slash.start_afresh(chat, caller)
+        chat.switch(caller)
 
 
 @handler
 async def _terminal(chat: Chat, message: Json, caller: EditorCaller) -> Json:
     """The command that goes on with the conversation in a terminal."""
     settings = chat.config(caller).settings
-    conversation = chat.aside.conversation if chat.aside else None
     if settings.backend == "claude":
         from vimai.backends import claude
 
-        turns = (conversation or chat.conversation(caller)).turns
+        turns = chat.on_screen(caller).turns
         command = claude.interactive(settings, turns[-1].resume if turns else "")
         return {"command": command, "cwd": str(caller.root), "environment": {}}
     conversation = chat.conversation(caller)
