@@ -36,7 +36,6 @@ def add_uv():
     settings |= {
         "UV_CACHE_DIR": subprocess.check_output([uv, "cache", "dir"], text=True).strip(),
         "UV_PYTHON": os.path.realpath(sys.executable),
-        "UV_COMPILE_BYTECODE": "0",
     }
 
     def add(machine):
