@@ -1,5 +1,7 @@
 " One line on the command line, and never a hit-enter prompt. :messages has all of a long one.
 
+let s:RETRY_MS = 200
+
 function! vimai#message#show(text) abort
   call s:echo('None', a:text)
 endfunction
@@ -24,11 +26,9 @@ function! vimai#message#confirm(text) abort
 endfunction
 
 function! s:echo(highlight, text) abort
-  " What the user is typing there stays in view.
-  if mode() ==# 'c' && !empty(getcmdline()) && empty(state('m'))
-    let s:waiting = [a:highlight, a:text]
-    autocmd vimai CmdlineLeave * ++once call timer_start(0, {-> call('s:echo', s:waiting)})
-    return
+  " What the user is typing or reading there stays in view.
+  if mode() =~# '\m^[cr]' && empty(state('m'))
+    return timer_start(s:RETRY_MS, {-> s:echo(a:highlight, a:text)})
   endif
   redraw
   execute 'echohl' a:highlight

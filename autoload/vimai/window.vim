@@ -67,15 +67,11 @@ function! vimai#window#dress(window) abort
 endfunction
 
 function! vimai#window#retitle() abort
-  let window = vimai#window#id()
-  if !window
-    redrawstatus!
-  elseif vimai#compat#float#is(window)
-    call vimai#compat#float#title(window, trim('[AI Response] ' .. vimai#status()))
-  else
-    " Setting it marks every status line for the next redraw.
-    noautocmd call setwinvar(window, '&statusline', getwinvar(window, '&statusline'))
+  if s:position ==# 'float' && vimai#window#id()
+    call vimai#compat#float#title(vimai#window#id(), trim('[AI Response] ' .. vimai#status()))
   endif
+  " This marks every status line for the next redraw. :redrawstatus would draw at once.
+  noautocmd let &ruler = &ruler
 endfunction
 
 " The windows whose reader has not moved up from line `last`, or with `all` every one.

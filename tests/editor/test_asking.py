@@ -184,6 +184,39 @@ def test_text_that_arrives_disturbs_no_mode(editor, endpoint, keys, mode):
     editor.shows("two end")
 
 
+def test_text_that_arrives_inside_an_expression_map_or_an_operator_waits_its_time(editor, endpoint):
+    endpoint.reply("one", first := Gate(), " two")
+    endpoint.reply(second := Gate(), "three")
+    editor.ex("call setline(1, ['a', 'b', 'c']) | nnoremap <expr> gz getcharstr()")
+    editor.ex("AI hello")
+    editor.shows("one")
+    editor.press("gz")
+    first.set()
+    editor.until(editor.machine.saved)
+    editor.type("j")
+    editor.shows("one two")
+    editor.ex("AI again")
+    editor.press("d")
+    second.set()
+    editor.until(lambda: editor.machine.saved() == [["hello", "again"]])
+    editor.type("j")
+    editor.shows("three")
+    assert editor.lines() == ["a"]
+
+
+def test_a_message_waits_while_the_user_types_a_command(editor, endpoint):
+    endpoint.reply(gate := Gate(), "one")
+    editor.ex("AI hello")
+    editor.ex("AIToggle")
+    editor.type(f"{editor.colon}echo 'half")
+    gate.set()
+    editor.settle()
+    assert "the answer is done" not in editor.messages
+    editor.see(":echo 'half")
+    editor.type("'\r")
+    editor.see("the answer is done")
+
+
 def test_an_insert_that_text_arrived_during_is_one_undo_step(editor, endpoint):
     endpoint.reply("one", gate := Gate(), "\ntwo")
     editor.ex("AI hello")

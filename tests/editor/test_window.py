@@ -204,3 +204,25 @@ def test_places_in_an_answer_open_in_the_code_window_or_fill_the_quickfix_list(
     editor.type("gq")
     listed = "map(getqflist(), {_, each -> [fnamemodify(bufname(each.bufnr), ':t'), each.lnum]})"
     assert editor.eval(listed) == [["a.py", 3], ["my b.py", 2], ["c|d.py", 1]]
+
+
+@pytest.mark.parametrize(
+    ("place", "layout"), [("split", "col"), ("vsplit", "row"), ("float", None)]
+)
+def test_a_setting_places_the_terminal_and_the_answer_steps_aside(launch, endpoint, place, layout):
+    editor = launch(vimrc=f"let g:vimai_terminal = '{place}'")
+    editor.ask("AI one")
+    editor.ex("AITerminal")
+    editor.see("Ask away")
+    assert "[AI Response]" not in editor.windows
+    assert editor.eval("winlayout()[0]") == (layout or ("leaf" if editor.is_nvim else "row"))
+    editor.press("\x04")
+    editor.until(lambda: editor.windows == [""])
+    editor.ex("AIToggle")
+    editor.see("Answer 1.")
+
+
+def test_a_narrow_status_line_keeps_the_model_and_the_tokens(launch, endpoint):
+    editor = launch(columns=80)
+    editor.ask("AI one")
+    editor.see(" test-model | 42 tokens")
