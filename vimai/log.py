@@ -11,21 +11,50 @@ from vimai.errors import VimaiError
 
 MAX_LINE = 500
 
-_secrets: set[str] = set()
-_CONTROL = re.compile(r"[\x00-\x20\x7f-\x9f]+")
+# Local servers take placeholders, such as "x" or "ollama". Blotting those out of a message would
+# not be worth it, and an answer must be able to name them.
+MIN_SECRET, MIN_KEY = 7, 16
+
+# Longest first, as one may hold another. Never changed in place, as any thread may log.
+_secrets: tuple[str, ...] = ()
+_SECRET_NAME = re.compile(r"auth|key|token|secret|password|cookie|code|sig", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x20\x7f-\x9f\ud800-\udfff]+")
 
 
 def conceal(secret: str) -> None:
     """Keep `secret` out of the log and of every message, even if a server repeats it."""
-    # Local servers take placeholders such as "x" or "none", which are not worth blotting out.
-    if len(secret) >= 6:
-        _secrets.add(secret)
+    global _secrets
+    if len(secret) >= MIN_SECRET and secret not in _secrets:
+        _secrets = tuple(sorted((*_secrets, secret), key=len, reverse=True))
 
 
-def redact(text: str) -> str:
+def conceal_if_secret(name: str, value: str) -> None:
+    """For a header, or a field of a URL's query."""
+    if _SECRET_NAME.search(name):
+        conceal(value.removeprefix("Bearer "))
+
+
+def redact(text: str, shortest: int = MIN_SECRET) -> str:
     for secret in _secrets:
-        text = text.replace(secret, "(hidden)")
+        if len(secret) >= shortest:
+            text = text.replace(secret, "(hidden)")
     return text
+
+
+def without_keys(text: str) -> str:
+    """For an answer or a tool's result, where a short secret is more likely just a word."""
+    return redact(text, MIN_KEY)
+
+
+def unfinished_key(text: str) -> int:
+    """Where an ending of `text` begins that more text could turn into a key, or else its length."""
+    first = len(text)
+    for key in (each for each in _secrets if len(each) >= MIN_KEY):
+        at = text.find(key[0], -len(key))
+        while 0 <= at < first and not key.startswith(text[at:]):
+            at = text.find(key[0], at + 1)
+        first = at if 0 <= at < first else first
+    return first
 
 
 def one_line(text: str, limit: int = MAX_LINE) -> str:

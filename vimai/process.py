@@ -29,8 +29,8 @@ async def spawn(
     line_limit: int = 2**16,
 ) -> AsyncIterator[asyncio.subprocess.Process]:
     """Run `command` with no shell and its output on a pipe. Leaving the block ends it."""
-    try:
-        process = await asyncio.create_subprocess_exec(
+    starting = asyncio.create_task(
+        asyncio.create_subprocess_exec(
             *command,
             cwd=cwd,
             env=env,
@@ -40,8 +40,23 @@ async def spawn(
             limit=line_limit,
             start_new_session=True,
         )
+    )
+    try:
+        # A cancel in mid-start would have asyncio kill the process, but not its children.
+        process = await asyncio.shield(starting)
     except OSError as error:
         raise VimaiError(f"cannot run {command[0]}: {error.strerror}") from error
+    except asyncio.CancelledError:
+        with suppress(OSError):
+            async with _guarded(await starting):
+                pass
+        raise
+    async with _guarded(process):
+        yield process
+
+
+@asynccontextmanager
+async def _guarded(process: asyncio.subprocess.Process) -> AsyncIterator[None]:
     guard = None
     try:
         if os.name == "posix":
@@ -52,7 +67,7 @@ async def spawn(
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
-        yield process
+        yield
     finally:
         if process.returncode is None:
             _kill_tree(process.pid)
@@ -66,11 +81,16 @@ async def spawn(
 
 
 async def output(
-    command: Sequence[str | Path], name: str, cwd: Path, seconds: float, limit: int
+    command: Sequence[str | Path],
+    name: str,
+    cwd: Path,
+    seconds: float,
+    limit: int,
+    stderr: int = subprocess.STDOUT,
 ) -> AsyncGenerator[bytes, None]:
-    """Yield what `command` prints on either stream. Raises TimeoutError after `seconds`."""
+    """Yield what `command` prints. Raises TimeoutError after `seconds`."""
     deadline = asyncio.get_running_loop().time() + seconds
-    async with spawn(command, cwd=cwd, stderr=subprocess.STDOUT) as process:
+    async with spawn(command, cwd=cwd, stderr=stderr) as process:
         assert process.stdout
         room = limit
         while True:
@@ -84,8 +104,7 @@ async def output(
                     f"{name} was stopped at the limit of {limit // 2**20} MiB of output"
                 )
         async with asyncio.timeout_at(deadline):
-            while process.returncode is None:
-                await asyncio.sleep(0.001)
+            await process.wait()
     if process.returncode:
         raise ExitError(name, process.returncode)
 

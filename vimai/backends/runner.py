@@ -4,7 +4,7 @@ import codecs
 import os
 import tempfile
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing
+from contextlib import ExitStack, aclosing, contextmanager
 from pathlib import Path
 
 from vimai import process
@@ -24,10 +24,7 @@ def candidates(folder: Path, system: str = os.name) -> Iterator[Path]:
 async def stream(program: Path, request: Request) -> AsyncGenerator[Event, None]:
     name, seconds = f"@{program.parent.name}", request.settings.runner_timeout
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
-    with tempfile.TemporaryDirectory(prefix="vimai-prompt-") as folder:
-        file = Path(folder, "prompt.txt")
-        file.touch(mode=0o600)
-        file.write_bytes(request.prompt.encode())
+    with _prompt_file(request.retold) as file:
         command: list[str | Path] = [program, "--prompt-file", file]
         async with aclosing(process.output(command, name, request.cwd, seconds, MAX_BYTES)) as out:
             try:
@@ -39,3 +36,18 @@ async def stream(program: Path, request: Request) -> AsyncGenerator[Event, None]
                 ) from None
     yield Part("text", decoder.decode(b"", final=True))
     yield End()
+
+
+@contextmanager
+def _prompt_file(prompt: str) -> Iterator[Path]:
+    with ExitStack() as cleanup:
+        try:
+            folder = tempfile.TemporaryDirectory(prefix="vimai-prompt-", ignore_cleanup_errors=True)
+            file = Path(cleanup.enter_context(folder), "prompt.txt")
+            file.touch(mode=0o600)
+            file.write_bytes(prompt.encode(errors="replace"))
+        except OSError as error:
+            raise VimaiError(
+                f"cannot write the runner's prompt ({error.strerror}): check TMPDIR"
+            ) from error
+        yield file

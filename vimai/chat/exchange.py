@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from itertools import groupby
 
+from vimai import log
 from vimai.backends import endpoint, runner
 from vimai.backends.request import Request
 from vimai.chat import budget
@@ -37,6 +38,7 @@ class Exchange:
         self._rounds: list[Message] = []
         self._tokens = self._size = 0
         self._has_text = False
+        self._held = Part("text", "")
 
     @property
     def is_worth_keeping(self) -> bool:
@@ -81,21 +83,20 @@ class Exchange:
         )
 
     async def _read(self, request: Request) -> None:
-        async with aclosing(self._events(request)) as events:
-            async for event in events:
-                match event:
-                    case Part(kind, text) if text:
-                        self._size += len(text)
-                        if self._size > MAX_CHARACTERS:
-                            raise VimaiError("the answer was stopped at the limit of 4 MiB")
-                        self._has_text = self._has_text or (kind == "text" and not text.isspace())
-                        self.show(event)
-                    case Usage(sent, received):
-                        self._tokens += sent + received
-                    case Round(messages):
-                        self._rounds += messages
-                    case End():
-                        self.end = event
+        try:
+            async with aclosing(self._events(request)) as events:
+                async for event in events:
+                    match event:
+                        case Part(text=text) if text:
+                            self._take(event)
+                        case Usage(sent, received):
+                            self._tokens += sent + received
+                        case Round(messages):
+                            self._rounds += messages
+                        case End():
+                            self.end = event
+        finally:
+            self._release()
         if self.end.ending in _WHY:
             self.show(Part("error", _WHY[self.end.ending]))
         elif not self._has_text and self._plan.agent and self._plan.agent.is_runner:
@@ -103,6 +104,25 @@ class Exchange:
         elif not self._has_text:
             self.end = End("failed")
             raise VimaiError("the model sent an empty answer: /retry asks again")
+
+    def _take(self, part: Part) -> None:
+        """Show `part`, but for a key in it. What may be the start of one waits for the rest."""
+        if part.kind != self._held.kind:
+            self._release()
+        text = log.without_keys(self._held.text + part.text[: MAX_CHARACTERS - self._size])
+        end = log.unfinished_key(text) if part.kind in FLOWING else len(text)
+        self._held = Part(part.kind, text[end:])
+        self._has_text = self._has_text or (part.kind == "text" and bool(text.strip()))
+        if end:
+            self.show(Part(part.kind, text[:end]))
+        self._size += len(part.text)
+        if self._size > MAX_CHARACTERS:
+            raise VimaiError("the answer was stopped at the limit of 4 MiB")
+
+    def _release(self) -> None:
+        held, self._held = self._held, Part("text", "")
+        if held.text:
+            self.show(held)
 
     def _events(self, request: Request) -> AsyncGenerator[Event, None]:
         if self._plan.agent and self._plan.agent.is_runner:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from vimai import process
 from vimai.backends import address, auth, local
+from vimai.backends.endpoint import environment
 from vimai.backends.request import Request
 from vimai.config import Settings
 from vimai.errors import VimaiError
@@ -57,10 +58,12 @@ async def warm(settings: Settings, *, connect: bool) -> None:
 
 def preload() -> None:
     """Start the slow import, for a caller that is about to wait for keys."""
+    environment.shield()
     threading.Thread(target=_import, daemon=True).start()
 
 
 async def close() -> None:
+    await auth.close()
     if _imported:
         from vimai.backends.endpoint import client, tracing
 
@@ -74,6 +77,7 @@ async def _client(settings: Settings) -> "Client":
     # A missing or bad URL is reported before the slow import.
     address.parse(settings.base_url)
     if not _imported:
+        environment.shield()
         await process.in_thread(_import)
     from vimai.backends.endpoint import client
 

@@ -10,16 +10,20 @@ from typing import Any
 from vimai.backends import tool_calls
 from vimai.backends.endpoint import failures
 from vimai.backends.endpoint.client import Client
-from vimai.backends.endpoint.reply import Reply
+from vimai.backends.endpoint.reply import Reply, clean
 from vimai.backends.request import Request
-from vimai.events import End, Ending, Event, Message, Part, Round, Usage
+from vimai.events import End, Ending, Event, Message, Part, Round
 from vimai.tool import Tool
 
 MAX_ROUNDS = 12
 MAX_RETRIES = 3
 MAX_RETRY_SECONDS = 60
 
-_ENDINGS: dict[str, Ending] = {"": "cut", "length": "length", "content_filter": "filtered"}
+_ENDINGS: dict[str, Ending] = {
+    **dict.fromkeys(("", "error", "abort", "insufficient_system_resource"), "cut"),
+    **dict.fromkeys(("length", "max_tokens", "model_length"), "length"),
+    **dict.fromkeys(("content_filter", "safety", "recitation"), "filtered"),
+}
 _LAST_ROUND = "\n\n[That was the last round of tools. Answer now, with what you have.]"
 
 # For each endpoint and model, the optional request fields that it has refused.
@@ -51,7 +55,7 @@ async def stream(client: Client, request: Request) -> AsyncGenerator[Event, None
         for call, sent, (result, refusal) in zip(
             calls, message["tool_calls"], outcomes, strict=True
         ):
-            results.append({"role": "tool", "tool_call_id": sent["id"], "content": result})
+            results.append({"role": "tool", "tool_call_id": sent["id"], "content": clean(result)})
             if refusal:
                 yield Part("note", f"{call.label} refused: {refusal}")
         if rounds + 1 == MAX_ROUNDS:
@@ -65,52 +69,57 @@ async def _ask(
     client: Client, messages: list[Message], tools: Sequence[Tool], may_call: bool, reply: Reply
 ) -> AsyncGenerator[Event, None]:
     """Fill `reply` from one request, which is repeated only while nothing has arrived."""
-    refused = _refused[client.address.url, client.settings.model]
-    for attempt in count():
-        fields = {k: v for k, v in _options(tools).items() if v and k not in refused}
-        if "tools" in fields and not may_call:
-            fields["tool_choice"] = "none"
+    known = _refused[client.address.url, client.settings.model]
+    refused, retries, may_reconnect = set(known), 0, True
+    while True:
+        fields = _fields(tools, may_call, refused)
         sent = _without_tools(messages) if "tools" in refused else messages
-        usage = None
         try:
             async with aclosing(client.chunks(sent, **fields)) as chunks:
                 async for chunk in chunks:
-                    rest = chunk.additional_kwargs.get("deltas", [{}])[0].get("delta", {})
-                    for part in reply.add(str(chunk.content), rest):
+                    # Only now is it certain that leaving them out was the cure.
+                    known |= refused
+                    for part in reply.add(chunk):
                         yield part
-                    reply.finish = chunk.response_metadata.get("finish_reason") or reply.finish
-                    usage = chunk.usage_metadata or usage
+            break
         except Exception as error:
-            untouched = not (reply.started or reply.has_calls)
-            if untouched and (named := failures.refused_options(error) & fields.keys()):
-                refused |= named
-                if "tools" in named:
+            wait = failures.retry_after(error, retries)
+            if reply.started:
+                for part in reply.rest():
+                    yield part
+            elif field := failures.refused_field(error, fields):
+                refused.add(field)
+                if field == "tools":
                     yield Part("note", f"{client.settings.model} takes no tools: asking without")
                 continue
-            wait = failures.retry_after(error, attempt) if untouched else None
-            if wait is not None and attempt < MAX_RETRIES and wait <= MAX_RETRY_SECONDS:
-                again = f"trying again in {wait:.0f} s ({attempt + 1} of {MAX_RETRIES})"
+            elif may_reconnect and failures.was_dropped(error):
+                may_reconnect = False
+                continue
+            elif wait is not None and retries < MAX_RETRIES and wait <= MAX_RETRY_SECONDS:
+                retries += 1
+                again = f"trying again in {wait:.0f} s ({retries} of {MAX_RETRIES})"
                 yield Part("note", f"{client.address.host} is busy: {again}")
                 await asyncio.sleep(wait)
                 continue
-            if untouched or not failures.was_dropped(error):
-                raise failures.explain(error, client.settings) from error
-        for part in reply.rest():
-            yield part
-        if usage:
-            yield Usage(usage["input_tokens"], usage["output_tokens"])
-        return
+            raise failures.explain(error, client.settings) from error
+    for part in reply.rest():
+        yield part
+    if reply.usage:
+        yield reply.usage
 
 
-def _options(tools: Sequence[Tool]) -> dict[str, Any]:
-    functions = [
-        {"name": tool.name, "description": tool.description, "parameters": tool.schema}
-        for tool in tools
-    ]
-    return {
-        "stream_options": {"include_usage": True},
-        "tools": [{"type": "function", "function": function} for function in functions],
-    }
+def _fields(tools: Sequence[Tool], may_call: bool, refused: set[str]) -> dict[str, Any]:
+    """The optional fields of a request."""
+    fields: dict[str, Any] = {"stream_options": {"include_usage": True}}
+    if tools and "tools" not in refused:
+        functions = [
+            {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+            for tool in tools
+        ]
+        fields["tools"] = [{"type": "function", "function": each} for each in functions]
+        if not may_call:
+            fields["tool_choice"] = "none"
+    return {name: value for name, value in fields.items() if name not in refused}
 
 
 def _without_tools(messages: list[Message]) -> list[Message]:

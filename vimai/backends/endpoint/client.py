@@ -1,16 +1,17 @@
 """One endpoint: LangChain's chat model on a kept connection."""
 
 import asyncio
+import ssl
 import time
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 from typing import Any, cast
 
 import httpx2
 import openai
 from langchain_core.messages import AIMessageChunk, ChatMessage
 from langchain_core.outputs import ChatGenerationChunk
-from langchain_openai import ChatOpenAI
+from langchain_openai.chat_models.base import BaseChatOpenAI
 
 from vimai import log
 from vimai.backends import address, auth
@@ -23,23 +24,36 @@ from vimai.events import Message
 KEEP_ALIVE_SECONDS = 180
 CONNECT_SECONDS = 15
 LIST_SECONDS = 15
+# A server that sends only heartbeats is alive, and gets this many timeouts' worth of patience.
+HEARTBEAT_TIMEOUTS = 5
 
-_connections: dict[bool, httpx2.AsyncClient] = {}
+_connections: dict[tuple[bool, bool], httpx2.AsyncClient] = {}
 _current: "Client | None" = None
 
 
-class _Model(ChatOpenAI):
+class _Model(BaseChatOpenAI):
+    """Every use of LangChain's private methods is here."""
+
+    def _astream(  # type: ignore[override]
+        self, messages: Any, *, request: dict[str, Any], cleanup: AsyncExitStack, **options: Any
+    ) -> AsyncGenerator[ChatGenerationChunk, None]:
+        """LangChain leaves a stream that is abandoned, and its connection, to the collector."""
+        chunks: Any = super()._astream(messages, **options, **request)
+        cleanup.push_async_callback(chunks.aclose)
+        return cast(AsyncGenerator[ChatGenerationChunk, None], chunks)
+
+    def _get_invocation_params(self, stop: list[str] | None = None, **_: Any) -> dict[str, Any]:
+        """These go into a trace, so the request, which holds the credential, is left out."""
+        return super()._get_invocation_params(stop)
+
     def _convert_chunk_to_generation_chunk(
         self, chunk: dict[str, Any], default_chunk_class: type, base_generation_info: Any
     ) -> ChatGenerationChunk | None:
         """Keep the fields that LangChain drops: reasoning, odd tool calls, the server's own."""
-        choice = (chunk.get("choices") or [{}])[0]
-        rest = {k: v for k, v in (choice.get("delta") or {}).items() if v and k != "role"}
-        content = rest.pop("content", "")
-        if isinstance(content, list):
-            content = "".join(each.get("text", "") for each in content)
-        plain = {**chunk, "choices": [{**choice, "delta": {"content": content}}]}
-        generation = super()._convert_chunk_to_generation_chunk(plain, AIMessageChunk, None)
+        (choice,) = chunk["choices"]
+        rest = {name: value for name, value in choice["delta"].items() if value}
+        choice["delta"] = {"content": str(rest.pop("content", ""))}
+        generation = super()._convert_chunk_to_generation_chunk(chunk, AIMessageChunk, None)
         if generation and rest:
             # In a list, because LangChain adds up the chunks, and any two lists can be added.
             generation.message.additional_kwargs["deltas"] = [{"delta": rest}]
@@ -55,14 +69,16 @@ class Client:
         self._model = _Model(
             model=settings.model,
             base_url=self.address.url,
-            default_query=dict(self.address.query),
             # The credential goes with each request, as a header. Giving none here would have the
             # SDK read one from the environment.
             api_key=_placeholder,
-            http_async_client=http or _connection(self.address.is_loopback),
-            timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+            http_async_client=http or _connection(self.address),
+            timeout=httpx2.Timeout(
+                settings.timeout, connect=min(CONNECT_SECONDS, settings.timeout)
+            ),
             max_retries=0,
             stream_chunk_timeout=None,
+            stream_usage=False,
             use_responses_api=False,
             require_finish_signal=False,
             output_version="v0",
@@ -71,27 +87,34 @@ class Client:
     async def chunks(
         self, messages: Sequence[Message], **fields: Any
     ) -> AsyncGenerator[AIMessageChunk, None]:
-        """One request. It fails with TimeoutError once it makes no progress."""
-        headers = await self._headers()
+        """One request. Closing the generator closes a connection that is still in use."""
+        request = {
+            "extra_headers": await self._headers(),
+            "extra_query": dict(self.address.query),
+            # The messages go out as they are: LangChain's conversion would drop a server's own
+            # fields, and take longer with every turn. Its copy is for the trace.
+            "extra_body": {**self.settings.params, **fields, "messages": messages},
+        }
         callbacks = tracing.callbacks(self.settings)
-        # The messages go out as they are, in `extra_body`: LangChain's conversion would drop a
-        # server's own fields, and take longer with every turn. Its copy is for the trace.
         traced = messages if callbacks else messages[-1:]
-        stream = self._model.astream(
-            [ChatMessage(role=each["role"], content=each["content"] or "") for each in traced],
-            {"callbacks": callbacks},
-            extra_headers=headers,
-            extra_body={**self.settings.params, **fields, "messages": messages},
-            stream_usage=False,
-        )
-        async with aclosing(cast(AsyncGenerator[AIMessageChunk, None], stream)):
+        async with AsyncExitStack() as cleanup:
+            stream: Any = self._model.astream(
+                [ChatMessage(role=each["role"], content=each["content"] or "") for each in traced],
+                {"callbacks": callbacks},
+                request=request,
+                cleanup=cleanup,
+            )
+            cleanup.push_async_callback(stream.aclose)
             while True:
-                async with asyncio.timeout(self.settings.timeout):
+                async with asyncio.timeout(self.settings.timeout * HEARTBEAT_TIMEOUTS):
                     chunk = await anext(stream, None)
                 if chunk is None:
                     return
                 self._used = time.monotonic()
                 yield chunk
+                if not callbacks:
+                    # Adding them up takes LangChain quadratic time, and only a trace reads the sum.
+                    chunk.additional_kwargs.clear()
 
     async def models(self) -> list[str]:
         try:
@@ -135,7 +158,11 @@ class Client:
         body = await self._model.root_async_client.get(
             "/models",
             cast_to=object,
-            options={"headers": await self._headers(), "timeout": LIST_SECONDS},
+            options={
+                "headers": await self._headers(),
+                "params": dict(self.address.query),
+                "timeout": min(LIST_SECONDS, self.settings.timeout),
+            },
         )
         listed = body.get("data") if isinstance(body, dict) else body
         if not isinstance(listed, list):
@@ -144,16 +171,18 @@ class Client:
 
     async def _headers(self) -> dict[str, Any]:
         token = await auth.credential(self.settings)
+        login = f"Basic {self.address.login}" if self.address.login else openai.omit
         headers: dict[str, Any] = {
-            "Authorization": f"Bearer {token}" if token else openai.omit,
+            "Authorization": f"Bearer {token}" if token else login,
             "Accept-Encoding": "identity",
         }
         if self.address.host != "api.openai.com":
             # The SDK takes these from the environment, whatever the host.
             headers |= {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
         for name, value in self.settings.headers.items():
-            if any(word in name.lower() for word in ("auth", "key", "token", "secret")):
-                log.conceal(str(value))
+            if not (text := f"{name}{value}").isascii() or not text.isprintable():
+                raise VimaiError(f"the profile's header {name!r} must be ASCII, on one line")
+            log.conceal_if_secret(name, str(value))
             headers[name.title()] = str(value)
         return headers
 
@@ -172,16 +201,34 @@ async def close_all() -> None:
         await _connections.popitem()[1].aclose()
 
 
-def _connection(is_loopback: bool) -> httpx2.AsyncClient:
-    if is_loopback not in _connections:
-        _connections[is_loopback] = httpx2.AsyncClient(
-            # No proxy can reach this machine's loopback.
-            trust_env=not is_loopback,
-            verify=httpx2.create_ssl_context(),
-            limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS),
-            event_hooks={"response": [joining.install]},
-        )
-    return _connections[is_loopback]
+def _connection(where: address.Address) -> httpx2.AsyncClient:
+    is_loopback, is_tls = kind = where.is_loopback, where.url.startswith("https:")
+    if kind not in _connections:
+        try:
+            _connections[kind] = httpx2.AsyncClient(
+                # No proxy can reach this machine's loopback.
+                trust_env=not is_loopback,
+                # Loading the authorities takes time, and can fail.
+                verify=(
+                    httpx2.create_ssl_context()
+                    if is_tls
+                    else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+                ),
+                follow_redirects=False,
+                limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS),
+                event_hooks={"response": [joining.install]},
+            )
+        except OSError as error:
+            raise VimaiError(
+                f"cannot load certificates ({error.strerror}): check SSL_CERT_FILE"
+            ) from error
+        except (ValueError, httpx2.InvalidURL):
+            # The library's message may hold the proxy's password.
+            raise VimaiError(
+                "a proxy's address is not an http://, https:// or socks5:// URL: "
+                "check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY"
+            ) from None
+    return _connections[kind]
 
 
 async def _placeholder() -> str:

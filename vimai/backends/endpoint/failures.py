@@ -4,7 +4,7 @@ import json
 import re
 import ssl
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 
@@ -13,28 +13,38 @@ import openai
 
 from vimai import log
 from vimai.backends import address, auth
-from vimai.backends.endpoint.joining import NotAStreamError
+from vimai.backends.endpoint.joining import DROPPED, NotAStreamError
 from vimai.config import Settings
 from vimai.errors import ContextOverflowError, VimaiError
 
 _TOO_LONG = re.compile(
-    r"context_length_exceeded|exceed_context_size|maximum context length|context window"
-    r"|context (size|length)|prompt is too long",
+    r"context[ _]?(length|size|window)|(prompt|input) is too long|input token.{0,40} exceed",
     re.IGNORECASE,
 )
+# The one that is missed least comes first.
 _OPTIONAL = {
     "stream_options": re.compile(r"stream_options|include_usage"),
-    "tools": re.compile(r"\btools\b|tool[ _](choice|use|calling)", re.IGNORECASE),
+    "tool_choice": re.compile(r"tool[ _]choice", re.IGNORECASE),
+    "tools": re.compile(r"\btools\b|(tool|function)[ _](choice|use|calling)\b", re.IGNORECASE),
 }
 
 
-def refused_options(error: Exception) -> set[str]:
-    """The optional request fields that the server names as its reason."""
-    if not isinstance(error, openai.APIStatusError) or _TOO_LONG.search(error.message):
-        return set()
-    if error.status_code not in (400, 404, 422, 500):
-        return set()
-    return {name for name, sign in _OPTIONAL.items() if sign.search(error.message)}
+def refused_field(error: Exception, sent: Collection[str]) -> str:
+    """The optional field of the request that the server names as its reason, or ""."""
+    if not isinstance(error, openai.APIStatusError) or _is_too_long(error):
+        return ""
+    if error.status_code not in (400, 404, 422, 500, 501):
+        return ""
+    named = (
+        name for name, sign in _OPTIONAL.items() if sign.search(f"{error.message} {error.body}")
+    )
+    return next((name for name in named if name in sent), "")
+
+
+def _is_too_long(error: openai.APIError) -> bool:
+    status = getattr(error, "status_code", 400)
+    said = f"{error.message} {error.body}"
+    return status == 413 or (status in (400, 422, 500) and bool(_TOO_LONG.search(said)))
 
 
 def retry_after(error: Exception, attempt: int) -> float | None:
@@ -48,50 +58,59 @@ def retry_after(error: Exception, attempt: int) -> float | None:
         return float(header)
     try:
         return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
-    except ValueError:
+    except (ValueError, OverflowError):
         return 2.0**attempt
 
 
 def was_dropped(error: Exception) -> bool:
-    """Whether a connection that had been made then broke."""
-    broken = (httpx2.RemoteProtocolError, httpx2.ReadError, httpx2.WriteError)
-    return any(isinstance(cause, broken) for cause in _causes(error))
+    """Whether the connection broke before a reply began, as one that has been idle may."""
+    return any(isinstance(cause, DROPPED) for cause in _causes(error))
 
 
-def explain(error: Exception, settings: Settings) -> Exception:
+def explain(error: Exception, settings: Settings) -> VimaiError:
     host = address.parse(settings.base_url).host
     for cause in _causes(error):
-        if isinstance(cause, VimaiError):
-            return type(cause)(*cause.args)
-        if isinstance(cause, NotAStreamError):
-            said = _said(cause.args[0]) or "an empty reply"
-            return VimaiError(f"{host} sent no answer stream ({said}): {_check_url(settings)}")
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            return VimaiError(
-                f"cannot trust the certificate of {host} ({cause.verify_message}): "
-                "add its authority to the system's store, or set SSL_CERT_FILE"
-            )
+        match cause:
+            case VimaiError():
+                return VimaiError(str(cause))
+            case NotAStreamError(args=(body,)):
+                said = _said(body) or "an empty reply"
+                return VimaiError(f"{host} sent no answer ({said}): {_check_url(settings)}")
+            case ssl.SSLCertVerificationError():
+                return VimaiError(
+                    f"cannot trust the certificate of {host} ({cause.verify_message}): "
+                    "add its authority to the system's store, or set SSL_CERT_FILE"
+                )
+            case httpx2.ProxyError():
+                return VimaiError(f"the proxy refuses {host} ({cause}): check HTTPS_PROXY")
+            case httpx2.ReadTimeout() | httpx2.WriteTimeout():
+                return VimaiError(
+                    f"{host} sent nothing for {settings.timeout:g} s: VIMAI_TIMEOUT allows more"
+                )
     if isinstance(error, TimeoutError):
-        return VimaiError(
-            f"{host} sent nothing for {settings.timeout:g} s: VIMAI_TIMEOUT allows more"
-        )
+        return VimaiError(f"{host} is alive, but sends no answer: VIMAI_TIMEOUT allows more")
     if isinstance(error, openai.APIConnectionError | httpx2.HTTPError):
-        *_, first = _causes(error)
-        reason = "connection refused" if isinstance(first, ConnectionRefusedError) else str(first)
         return VimaiError(
-            f"cannot reach {host} ({reason or 'no reply'}): check OPENAI_BASE_URL, and any proxy"
+            f"cannot reach {host} ({_reason(error)}): check OPENAI_BASE_URL, and any proxy"
         )
     if isinstance(error, openai.APIError):
         return _refusal(error, host, settings)
-    if isinstance(error, ValueError):
-        return VimaiError(f"{host} sent no valid answer ({error}): {_check_url(settings)}")
-    return error
+    return VimaiError(f"{host} sent no valid answer ({_said(repr(error))}): {_check_url(settings)}")
+
+
+def _reason(error: Exception) -> str:
+    causes = list(_causes(error))
+    if any(isinstance(cause, httpx2.ConnectTimeout) for cause in causes):
+        return "timed out"
+    if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
+        return "connection refused"
+    return next((str(c) for c in causes if isinstance(c, httpx2.HTTPError) and str(c)), "no reply")
 
 
 def _refusal(error: openai.APIError, host: str, settings: Settings) -> VimaiError:
     said = _said(error.body)
-    if _TOO_LONG.search(error.message):
-        return ContextOverflowError(f"too long for {settings.model} ({said}): attach less")
+    if _is_too_long(error):
+        return ContextOverflowError(f"too long for {settings.model} ({said or 413}): attach less")
     if not isinstance(error, openai.APIStatusError):
         return VimaiError(f"{host} failed in mid-answer ({said}): /retry asks again")
     if error.response.is_redirect:
@@ -100,11 +119,10 @@ def _refusal(error: openai.APIError, host: str, settings: Settings) -> VimaiErro
         return VimaiError(f"{host} redirects to {target}: if that is right, set OPENAI_BASE_URL")
     advice = {
         401: _check_credential(settings),
-        403: _check_credential(settings),
+        403: f"{_check_credential(settings)}, and any proxy",
         404: f"{_check_url(settings)}, and OPENAI_MODEL",
         405: _check_url(settings),
         407: "check HTTPS_PROXY",
-        413: "attach less, or /clear",
         429: "check your quota, or /retry later",
     }.get(error.status_code, "/retry later" if error.status_code >= 500 else "check OPENAI_MODEL")
     return VimaiError(f"{error.status_code} from {host}{f' ({said})' if said else ''}: {advice}")

@@ -1,7 +1,7 @@
 """LangSmith tracing: on with a key, off without one, and never in the way."""
 
-import asyncio
-from contextlib import suppress
+import time
+from typing import Any
 
 import langsmith
 from langchain_core.callbacks import BaseCallbackHandler
@@ -14,9 +14,6 @@ FLUSH_SECONDS = 1
 
 _clients: dict[tuple[str, str], langsmith.Client] = {}
 
-# LANGSMITH_TRACING in the environment is meant for the user's own programs.
-langsmith.configure(enabled=False)
-
 
 def callbacks(settings: Settings) -> list[BaseCallbackHandler]:
     if not settings.langsmith_api_key:
@@ -25,13 +22,21 @@ def callbacks(settings: Settings) -> list[BaseCallbackHandler]:
     key, url = account = settings.langsmith_api_key, settings.langsmith_endpoint
     if account not in _clients:
         _clients[account] = langsmith.Client(
-            api_key=key, api_url=url or None, omit_traced_runtime_info=True
+            api_key=key, api_url=url or None, omit_traced_runtime_info=True, anonymizer=_redact
         )
     return [LangChainTracer(client=_clients[account], project_name=settings.langsmith_project)]
 
 
 async def flush() -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(FLUSH_SECONDS):
-            for client in _clients.values():
-                await process.in_thread(client.flush)
+    deadline = time.monotonic() + FLUSH_SECONDS
+    for client in _clients.values():
+        await process.in_thread(client.flush, max(0, deadline - time.monotonic()))
+
+
+def _redact(value: Any) -> Any:
+    """A server may repeat the key, in an answer or in an error."""
+    if isinstance(value, dict):
+        return {name: _redact(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_redact(each) for each in value]
+    return log.redact(value) if isinstance(value, str) else value
