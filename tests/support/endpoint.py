@@ -9,10 +9,24 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 # A step that drops the connection, and one that ends the body, with no finish reason.
 DROP, STOP_SHORT = object(), object()
+# A first step that closes the connection before any reply.
+HANG_UP = object()
 
 
 class Gate(threading.Event):
     """A step that holds the stream until the test calls `set()`, or the client hangs up."""
+
+
+class Pause(Gate):
+    """A step that holds the stream for a while."""
+
+    def __init__(self, seconds):
+        super().__init__()
+        self.seconds = seconds
+
+    def wait(self, timeout):
+        self.seconds -= timeout
+        return super().wait(timeout) or self.seconds <= 0
 
 
 @dataclass
@@ -20,7 +34,7 @@ class Status:
     """A whole reply that is not a stream."""
 
     code: int
-    body: dict | str = ""
+    body: dict | str | bytes = ""
     headers: dict = field(default_factory=dict)
 
 
@@ -32,6 +46,8 @@ class Seen:
     headers: dict
     body: dict
     hung_up: bool = False
+    port: int = 0
+    """The client's, which tells one connection from another."""
 
     @property
     def prompt(self):
@@ -73,7 +89,7 @@ def calls(*uses):
     return delta("tool_calls", tool_calls=listed)
 
 
-def error(code, message, **fields):
+def error(code, message, /, **fields):
     return Status(code, {"error": {"message": message, **fields}})
 
 
@@ -123,7 +139,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self.server.gets.append(Seen(self.path, self._headers(), {}))
+        self.server.gets.append(Seen(self.path, self._headers(), {}, port=self.client_address[1]))
         models = self.server.models
         if not self.path.endswith("/v1/models"):
             models = Status(404, "Not Found")
@@ -133,12 +149,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        seen = Seen(self.path, self._headers(), body)
+        seen = Seen(self.path, self._headers(), body, port=self.client_address[1])
         self.server.requests.append(seen)
         if not self.path.partition("?")[0].endswith("/v1/chat/completions"):
             return self._whole(Status(404, "Not Found"))
         replies = self.server.replies
         steps = replies.popleft() if replies else ("Answer ", f"{len(self.server.requests)}.")
+        if steps and steps[0] is HANG_UP:
+            self.close_connection = True
+            return None
         if steps and isinstance(steps[0], Status):
             return self._whole(steps[0])
         try:
@@ -151,7 +170,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _whole(self, status):
         is_json = isinstance(status.body, dict)
-        data = (json.dumps(status.body) if is_json else status.body).encode()
+        data = json.dumps(status.body) if is_json else status.body
+        data = data if isinstance(data, bytes) else data.encode()
         self.send_response(status.code)
         kind = {"Content-Type": "application/json" if is_json else "text/html"}
         for name, value in {**kind, "Content-Length": len(data), **status.headers}.items():
