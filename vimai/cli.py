@@ -30,6 +30,9 @@ def main() -> int:
     arguments = sys.argv[1:]
     name = arguments[0] if arguments and arguments[0] in COMMANDS else _parse(arguments)
     module = "try_out" if name == "try" else name.replace("-", "_")
+    # Python gives None for a stream that the caller has closed.
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     # A console that cannot show a character must not cost the rest of the text.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
@@ -38,14 +41,23 @@ def main() -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except Exception as error:
         from vimai import log
 
         print(f"vimai: {log.explain(error)}", file=sys.stderr)
         return 1
+    finally:
+        _drop_unwritable_output()
     return status
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try it again at exit, and report that failure in its own words."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _parse(arguments: list[str]) -> str:

@@ -76,6 +76,18 @@ def test_purge_keeps_the_file_of_a_chat_that_is_running(vimai, machine):
     assert vimai("ask", "/purge").stdout == "Purged 1 session file.\n"
 
 
+def test_a_retry_replaces_its_own_turn_and_keeps_one_added_meanwhile(vimai, endpoint, machine):
+    path = machine.temp / "vimai-session-1.tmp"
+    vimai("ask", "--session", path, "one")
+    endpoint.reply("Again\n", gate := Gate())
+    with machine.start("ask", "--session", path, "/retry") as retry:
+        retry.stdout.readline()
+        vimai("ask", "--session", path, "two")
+        gate.set()
+        retry.wait()
+    assert machine.saved() == [["two", "one"]]
+
+
 def test_history_lists_newest_first_and_searches_all_the_text(vimai, endpoint, machine):
     endpoint.reply("Die Straße.")
     vimai("chat", stdin="first \x1b[2J\nlater words\n/clear\nsecond\n")

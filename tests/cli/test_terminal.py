@@ -1,5 +1,6 @@
 """What only a real process shows: terminals, signals, pipes and imports."""
 
+import os
 import re
 import resource
 import signal
@@ -106,6 +107,14 @@ def test_an_answer_streams_and_an_interruption_ends_it_quietly(
     assert len(endpoint.requests) == 1
 
 
+def test_output_that_cannot_be_written_costs_one_line_at_most(machine):
+    with machine.write("out", "").open() as read_only:
+        done = machine.run("history", stdout=read_only)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    done = machine.run("chat", preexec_fn=lambda: os.closerange(0, 2))
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_a_cp1252_console_gets_all_that_it_can_show(machine, endpoint):
     endpoint.reply("café 語 €")
     with machine.write("out", "").open("w") as out:
@@ -132,6 +141,13 @@ def test_main_py_is_the_same_as_the_script(machine, arguments):
     script = machine.run(*arguments)
     assert direct.stdout or direct.stderr
     assert vars(direct) == vars(script)
+
+
+def test_a_python_without_the_packages_says_where_to_sync(machine, endpoint):
+    machine.command.insert(1, "-S")
+    done = machine.run("ask", "hello")
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert f"run `uv sync` in {machine.plugin}" in done.stderr
 
 
 def test_commands_that_need_no_model_load_none_of_its_libraries(machine, endpoint):

@@ -17,10 +17,12 @@ from vimai.events import FLOWING, Part
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_options(parser: argparse.ArgumentParser, *, session: bool = True) -> None:
     parser.add_argument("--model", help="use this model")
     parser.add_argument("--profile", help="use this profile")
-    parser.add_argument("--session", metavar="FILE", type=Path, help="keep the conversation here")
+    if session:
+        parser.add_argument("--session", metavar="FILE", type=Path, help="keep the turns here")
+    parser.set_defaults(session=None)
 
 
 def start_chat(options: argparse.Namespace) -> Chat:

@@ -70,7 +70,7 @@ def _file(argument: str) -> Code:
 
 
 def _piped() -> str:
-    if sys.stdin is None or sys.stdin.isatty():
+    if sys.stdin.isatty():
         return ""
     data = sys.stdin.buffer.read(attachments.MAX_BYTES + 1)
     return attachments.decode(data, "standard input")

@@ -13,7 +13,7 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="vimai health", description="Check the settings, the credential and the endpoint."
     )
-    _terminal.add_options(parser)
+    _terminal.add_options(parser, session=False)
     return asyncio.run(_report(_terminal.start_chat(parser.parse_args(arguments))))
 
 
