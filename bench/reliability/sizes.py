@@ -1,12 +1,13 @@
 """Time and memory as each kind of input grows, and past its limit. Needs Linux."""
 
-import re
 import resource
 import time
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from tests.support.endpoint import calls
+from tests.support.endpoint import Endpoint, calls
+from tests.support.machine import Machine
 from tests.support.protocol import Client
 
 CAP = 2**29
@@ -16,7 +17,9 @@ KINDS = ("prompt", "attachment", "answer", "tool output", "runner output")
 _LINE = "total = total + price * count  # a line of code, with a comment that fills it up.\n"
 
 
-def run(endpoint, machine, kind, sizes=SIZES):
+def run(
+    endpoint: Endpoint, machine: Machine, kind: str, sizes: Sequence[int] = SIZES
+) -> Iterator[tuple[float, float, str]]:
     """For each size: seconds, the MiB that the peak is above a warm server, and any refusal."""
     machine.env["VIMAI_EXTERNAL_AGENTS_DIR"] = str(machine.root / "agents")
     machine.script(machine.root / "agents/cat/run-agent", "cat text")
@@ -30,7 +33,9 @@ def run(endpoint, machine, kind, sizes=SIZES):
             yield seconds, _peak(pid) - warm, outcome
 
 
-def _time(client, endpoint, machine, kind, size):
+def _time(
+    client: Client, endpoint: Endpoint, machine: Machine, kind: str, size: int
+) -> tuple[float, str]:
     count = size // len(_LINE)
     text, prompt, fields = _LINE * count, "Well?", {}
     machine.write("text", text)
@@ -54,5 +59,5 @@ def _time(client, endpoint, machine, kind, size):
     return seconds, last.get("message", "")
 
 
-def _peak(pid):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+def _peak(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
