@@ -83,9 +83,10 @@ endfunction
 function! vimai#window#follow(windows) abort
   for window in a:windows
     call vimai#size#grow(window)
-    " :normal would disturb Insert and Visual mode. Without line('w0') the view lags behind.
+    " :normal would disturb Insert and Visual mode. winline() makes the view catch up, also
+    " inside a line that is taller than the window.
     noautocmd call win_execute(window,
-          \ 'call cursor([line("$"), 0x7fffffff, 0, 1]) | call line("w0")')
+          \ 'call cursor([line("$"), 0x7fffffff, 0, 1]) | call winline()')
   endfor
 endfunction
 

@@ -3,7 +3,7 @@
 function! s:append(lines) abort
   let last = line('$', s:window)
   call setbufline(s:buffer, last, [getbufline(s:buffer, last)[0] .. a:lines[0]] + a:lines[1:])
-  call win_execute(s:window, 'call cursor(line("$"), v:maxcol) | call line("w0")')
+  call win_execute(s:window, 'call cursor(line("$"), v:maxcol) | call winline()')
 endfunction
 
 function! s:ask(question) abort

@@ -120,6 +120,14 @@ def test_the_view_follows_the_stream_until_the_reader_moves_up(editor, endpoint)
     editor.see("line 299")
 
 
+def test_the_view_follows_a_line_that_is_taller_than_the_window(editor, endpoint):
+    endpoint.reply("word " * 900, "middle ", gate := Gate(), "word " * 9000, "finish")
+    editor.ex("AI hello")
+    editor.see("middle")
+    gate.set()
+    editor.see("finish")
+
+
 def syntax_at(editor, text):
     line = editor.answer.split("\n").index(text) + 1
     names = f"map(synstack({line}, 1), {{_, id -> synIDattr(id, ''name'')}})"

@@ -38,6 +38,9 @@ class Caller(ABC):
     def show(self, part: Part) -> None:
         """The exchange goes on."""
 
+    def flush(self) -> None:  # noqa: B027
+        """Show any part that is being held back."""
+
     @abstractmethod
     def say(self, text: str) -> None:
         """The result of a command."""

@@ -177,6 +177,8 @@ class Chat:
             exchange.record(Part("error", log.one_line(str(error))))
             raise
         finally:
+            # The last words need not wait for the disk.
+            made.caller.flush()
             turn = exchange.turn(found.title)
             if exchange.is_worth_keeping:
                 conversation.cut, asked.turn = exchange.cut, turn.id

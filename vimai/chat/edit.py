@@ -1,9 +1,11 @@
 """Code out of an answer, made to fit the lines that it is to replace."""
 
 import math
+import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from vimai.chat.attachments import Code
@@ -145,6 +147,9 @@ def _in_style(code: list[str], wanted: list[str]) -> list[str]:
 
 def _distance(a: list[str], b: list[str]) -> int:
     """The fewest lines to add and delete. difflib's count is not the fewest, so cannot serve."""
+    for _ in "start", "end":
+        same = len(list(takewhile(bool, map(operator.eq, a, b))))
+        a, b = a[same:][::-1], b[same:][::-1]
     places: dict[str, int] = {}
     for n, line in enumerate(a):
         places[line] = places.get(line, 0) | 1 << n

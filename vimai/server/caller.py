@@ -33,7 +33,7 @@ class EditorCaller(Caller):
         self._line = 0
 
     def emit(self, event: str, **fields: Any) -> None:
-        self._flush()
+        self.flush()
         self._send({"id": self.id, "event": event, **fields})
 
     def begin(self, question: str, model: str) -> None:
@@ -44,7 +44,7 @@ class EditorCaller(Caller):
         if part.kind not in FLOWING:
             return self.emit("part", kind=part.kind, text=part.text)
         if self._held and self._held[0].kind != part.kind:
-            self._flush()
+            self.flush()
         self._held.append(part)
         if self._timer is None:
             self._next_frame()
@@ -62,11 +62,11 @@ class EditorCaller(Caller):
     def _next_frame(self) -> None:
         self._timer = None
         if self._held:
-            self._flush()
+            self.flush()
             seconds = FRAME_SECONDS + self._line * SECONDS_PER_CHARACTER
             self._timer = asyncio.get_running_loop().call_later(seconds, self._next_frame)
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
         if self._held:
             kind, text = self._held[0].kind, "".join(part.text for part in self._held)
             self._held = []
