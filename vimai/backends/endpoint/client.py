@@ -100,7 +100,7 @@ class Client:
         async with AsyncExitStack() as cleanup:
             stream: Any = self._model.astream(
                 [ChatMessage(role=each["role"], content=each["content"] or "") for each in traced],
-                {"callbacks": callbacks},
+                {"callbacks": callbacks, "run_name": "vimai"},
                 request=request,
                 cleanup=cleanup,
             )

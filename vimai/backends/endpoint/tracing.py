@@ -1,9 +1,12 @@
 """LangSmith tracing: on with a key, off without one, and never in the way."""
 
+import asyncio
+import threading
 import time
 from typing import Any
 
 import langsmith
+import requests
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.tracers import LangChainTracer
 
@@ -11,26 +14,44 @@ from vimai import log, process
 from vimai.config import Settings
 
 FLUSH_SECONDS = 1
+# LangSmith's client greets its server at once. One that has not replied by now counts as dead.
+GREETING_SECONDS = 0.7
 
-_clients: dict[tuple[str, str], langsmith.Client] = {}
+
+class _Account:
+    def __init__(self, key: str, url: str) -> None:
+        self._has_replied = threading.Event()
+        self._due = time.monotonic() + GREETING_SECONDS
+        session = requests.Session()
+        session.hooks["response"].append(lambda *_, **__: self._has_replied.set())
+        self.client = langsmith.Client(
+            api_key=key,
+            api_url=url or None,
+            session=session,
+            omit_traced_runtime_info=True,
+            anonymizer=_redact,
+        )
+
+    def flush(self) -> None:
+        if self._has_replied.wait(max(0, self._due - time.monotonic())):
+            self.client.flush(FLUSH_SECONDS)
+
+
+_accounts: dict[tuple[str, str], _Account] = {}
 
 
 def callbacks(settings: Settings) -> list[BaseCallbackHandler]:
     if not settings.langsmith_api_key:
         return []
     log.conceal(settings.langsmith_api_key)
-    key, url = account = settings.langsmith_api_key, settings.langsmith_endpoint
-    if account not in _clients:
-        _clients[account] = langsmith.Client(
-            api_key=key, api_url=url or None, omit_traced_runtime_info=True, anonymizer=_redact
-        )
-    return [LangChainTracer(client=_clients[account], project_name=settings.langsmith_project)]
+    name = settings.langsmith_api_key, settings.langsmith_endpoint
+    if name not in _accounts:
+        _accounts[name] = _Account(*name)
+    return [LangChainTracer(client=_accounts[name].client, project_name=settings.langsmith_project)]
 
 
 async def flush() -> None:
-    deadline = time.monotonic() + FLUSH_SECONDS
-    for client in _clients.values():
-        await process.in_thread(client.flush, max(0, deadline - time.monotonic()))
+    await asyncio.gather(*(process.in_thread(each.flush) for each in _accounts.values()))
 
 
 def _redact(value: Any) -> Any:
