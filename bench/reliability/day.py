@@ -55,6 +55,8 @@ def run(
         _ask(editor, endpoint, *_ROUND[number % len(_ROUND)])
         if number % 50 == 0 or number in (early, late):
             editor.ask("AI /clear")
+            # An editor does this when it is idle, which this one never is.
+            editor.ex("call garbagecollect()")
             endpoint.requests.clear()
         if number in (early, late):
             gauges.append(_gauges(editor))

@@ -1,7 +1,6 @@
 """How long `vimai history` takes with many conversations."""
 
 import random
-import statistics
 import time
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from vimai.events import Part
 
 
 def run(machine: Machine, count: int) -> tuple[float, float, float]:
-    """The MiB of session files, and the median seconds of a listing and of a search."""
+    """The MiB of session files, and the least seconds of a listing and of a search."""
     dice, source = random.Random(1), Path(random.__file__).read_text()
 
     def text(size: int) -> str:
@@ -38,4 +37,4 @@ def _seconds(machine: Machine, *words: str) -> float:
         done = machine.run("history", *words)
         times.append(time.perf_counter() - start)
         assert done.stdout.count("vimai-session-") > 0, done
-    return statistics.median(times)
+    return min(times)

@@ -20,7 +20,7 @@ _LINE = "total = total + price * count  # a line of code, with a comment that fi
 def run(
     endpoint: Endpoint, machine: Machine, kind: str, sizes: Sequence[int] = SIZES
 ) -> Iterator[tuple[float, float, str]]:
-    """For each size: seconds, the MiB that the peak is above a warm server, and any refusal."""
+    """For each size: the least seconds, the peak's MiB above a warm server, and any refusal."""
     machine.env["VIMAI_EXTERNAL_AGENTS_DIR"] = str(machine.root / "agents")
     machine.script(machine.root / "agents/cat/run-agent", "cat text")
     with closing(Client(machine)) as client:
@@ -29,7 +29,7 @@ def run(
         _time(client, endpoint, machine, kind, 100)
         warm = _peak(pid)
         for size in sizes:
-            seconds, outcome = _time(client, endpoint, machine, kind, size)
+            seconds, outcome = min(_time(client, endpoint, machine, kind, size) for _ in range(3))
             yield seconds, _peak(pid) - warm, outcome
 
 

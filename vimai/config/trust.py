@@ -13,8 +13,6 @@ from vimai.errors import VimaiError
 
 VERSION = 1
 
-_REFERENCE = re.compile(r"\$\{[^}:]*")
-
 
 def is_trusted(path: Path, text: str) -> bool:
     return _digests().get(str(path.parent.resolve())) == _digest(path, text)
@@ -31,8 +29,8 @@ def grant(folder: Path) -> str:
     for name, value in envfile.parse(path, text).items():
         lines.append(f"    {variable(name)}={shown(name, value)}")
         # The key is hidden, but not that it is one of the user's own.
-        if name in SECRET and (references := _REFERENCE.findall(written[name])):
-            lines[-1] += f" from {shown('', '}, '.join(references))}}}"
+        if name in SECRET and (references := re.findall(r"\$\{(\w+)", written[name])):
+            lines[-1] += " from " + ", ".join(f"${{{each}}}" for each in references)
     try:
         with files.locked("trust"):
             digests = {**_digests(), str(folder.resolve()): _digest(path, text)}
