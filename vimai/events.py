@@ -45,3 +45,8 @@ class End:
 
 
 Event = Part | Usage | Round | End
+
+
+def well_formed(text: str) -> str:
+    """Mend surrogates, which JSON and argument lists can hold but UTF-8 cannot."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -181,7 +181,7 @@ def test_text_that_arrives_disturbs_no_mode(editor, endpoint, keys, mode):
     editor.until(lambda: editor.eval("mode(1)") == mode and editor.eval("state('m')") == "")
     if mode == "n":
         editor.until(lambda: editor.eval("bufnr()") != 1)
-    place = "[mode(1), win_getid(), getcurpos(), getpos('v'), pumvisible()]"
+    place = "[mode(1), win_getid(), getpos('.'), getpos('v'), pumvisible()]"
     before = editor.eval(place)
     gate.set()
     editor.until(lambda: editor.machine.saved())

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from vimai import log, process
 from vimai.chat.caller import Caller
-from vimai.chat.turn import Block, well_formed
+from vimai.chat.turn import Block
 from vimai.code import secrets
 from vimai.code.fence import fence
 from vimai.code.root import relative
 from vimai.errors import ExitError, VimaiError
+from vimai.events import well_formed
 
 MAX_BYTES = 2**21
 COMMAND_SECONDS = 60

@@ -14,10 +14,10 @@ from vimai.chat.exchange import Exchange, is_shown
 from vimai.chat.question import MAX_CHARACTERS, Question
 from vimai.chat.route import Aside, Route
 from vimai.chat.sessions import Sessions
-from vimai.chat.turn import Turn, well_formed
+from vimai.chat.turn import Turn
 from vimai.config import Config, Settings
 from vimai.errors import VimaiError
-from vimai.events import End, Part
+from vimai.events import End, Part, well_formed
 
 
 @dataclass

@@ -9,10 +9,10 @@ from vimai.backends import endpoint, runner
 from vimai.backends.request import Request
 from vimai.chat import budget
 from vimai.chat.plan import Plan
-from vimai.chat.turn import Turn, well_formed
+from vimai.chat.turn import Turn
 from vimai.config import Settings
 from vimai.errors import ContextOverflowError, VimaiError
-from vimai.events import FLOWING, End, Event, Message, Part, Round, Usage
+from vimai.events import FLOWING, End, Event, Message, Part, Round, Usage, well_formed
 
 MAX_CHARACTERS = 2**22
 

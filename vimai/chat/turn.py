@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, get_args
 
-from vimai.events import Ending, Kind, Message, Part
+from vimai.events import Ending, Kind, Message, Part, well_formed
 
 T = TypeVar("T")
 
@@ -116,8 +116,3 @@ def expect(kind: type[T], value: object) -> T:
     if not isinstance(value, kind):
         raise TypeError(f"expected {kind}")
     return value
-
-
-def well_formed(text: str) -> str:
-    """Mend surrogates, which JSON and argument lists can hold but UTF-8 cannot."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -31,14 +31,15 @@ def main(arguments: list[str]) -> int:
     setup.add_flags(parser)
     options = parser.parse_args(arguments)
 
-    editor = _editor(options.editor)
+    # Checking an endpoint changes this process's environment.
+    editor, environment = _editor(options.editor), _environment()
     if not sys.stdout.isatty():
         raise VimaiError("`vimai try` opens an editor, so it needs a terminal: see `vimai ask`")
     if setup.has_answers(options) or not _is_configured():
         warned = setup.run(options)
         if warned and sys.stdin.isatty():
             setup.ask("Press Enter to open the editor")
-    return _become([*editor, *_loading(), "--", *options.files])
+    return _become([*editor, *_loading(), "--", *options.files], environment)
 
 
 def _is_configured() -> bool:
@@ -84,11 +85,11 @@ def _environment() -> dict[str, str]:
     return environment
 
 
-def _become(command: list[str]) -> int:
+def _become(command: list[str], environment: dict[str, str]) -> int:
     sys.stdout.flush()
     if not sys.stdin.isatty():
         # A key was piped in. The editor reads the keyboard.
         os.dup2(sys.stdout.fileno(), sys.stdin.fileno())
     if os.name == "posix":
-        os.execve(command[0], command, _environment())
-    return subprocess.call(command, env=_environment())
+        os.execve(command[0], command, environment)
+    return subprocess.call(command, env=environment)

@@ -4,18 +4,17 @@ import asyncio
 import ssl
 import time
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import AsyncExitStack, aclosing
-from typing import Any, cast
+from contextlib import aclosing
+from typing import Any
 
 import httpx2
 import openai
-from langchain_core.messages import AIMessageChunk, ChatMessage
-from langchain_core.outputs import ChatGenerationChunk
-from langchain_openai.chat_models.base import BaseChatOpenAI
+from langchain_core.messages import AIMessageChunk
 
 from vimai import log
 from vimai.backends import address, auth
 from vimai.backends.endpoint import failures, joining, tracing
+from vimai.backends.endpoint.model import Model
 from vimai.config import Settings
 from vimai.errors import VimaiError
 from vimai.events import Message
@@ -27,37 +26,24 @@ LIST_SECONDS = 15
 # A server that sends only heartbeats is alive, and gets this many timeouts' worth of patience.
 HEARTBEAT_TIMEOUTS = 5
 
+# The SDK describes this machine in these. No endpoint needs them, and each takes time to send.
+_NO_TELEMETRY = {
+    f"X-Stainless-{name}": openai.omit
+    for name in (
+        "Lang",
+        "Package-Version",
+        "OS",
+        "Arch",
+        "Runtime",
+        "Runtime-Version",
+        "Async",
+        "Retry-Count",
+        "Read-Timeout",
+    )
+}
+
 _connections: dict[tuple[bool, bool], httpx2.AsyncClient] = {}
 _current: "Client | None" = None
-
-
-class _Model(BaseChatOpenAI):
-    """Every use of LangChain's private methods is here."""
-
-    def _astream(  # type: ignore[override]
-        self, messages: Any, *, request: dict[str, Any], cleanup: AsyncExitStack, **options: Any
-    ) -> AsyncGenerator[ChatGenerationChunk, None]:
-        """LangChain leaves a stream that is abandoned, and its connection, to the collector."""
-        chunks: Any = super()._astream(messages, **options, **request)
-        cleanup.push_async_callback(chunks.aclose)
-        return cast(AsyncGenerator[ChatGenerationChunk, None], chunks)
-
-    def _get_invocation_params(self, stop: list[str] | None = None, **_: Any) -> dict[str, Any]:
-        """These go into a trace, so the request, which holds the credential, is left out."""
-        return super()._get_invocation_params(stop)
-
-    def _convert_chunk_to_generation_chunk(
-        self, chunk: dict[str, Any], default_chunk_class: type, base_generation_info: Any
-    ) -> ChatGenerationChunk | None:
-        """Keep the fields that LangChain drops: reasoning, odd tool calls, the server's own."""
-        (choice,) = chunk["choices"]
-        rest = {name: value for name, value in choice["delta"].items() if value}
-        choice["delta"] = {"content": str(rest.pop("content", ""))}
-        generation = super()._convert_chunk_to_generation_chunk(chunk, AIMessageChunk, None)
-        if generation and rest:
-            # In a list, because LangChain adds up the chunks, and any two lists can be added.
-            generation.message.additional_kwargs["deltas"] = [{"delta": rest}]
-        return generation
 
 
 class Client:
@@ -66,7 +52,7 @@ class Client:
         self.address = address.parse(settings.base_url)
         self._used = float("-inf")
         self._rehearsed = False
-        self._model = _Model(
+        self._model = Model(
             model=settings.model,
             base_url=self.address.url,
             # The credential goes with each request, as a header. Giving none here would have the
@@ -91,20 +77,11 @@ class Client:
         request = {
             "extra_headers": await self._headers(),
             "extra_query": dict(self.address.query),
-            # The messages go out as they are: LangChain's conversion would drop a server's own
-            # fields, and take longer with every turn. Its copy is for the trace.
             "extra_body": {**self.settings.params, **fields, "messages": messages},
         }
-        callbacks = tracing.callbacks(self.settings)
-        traced = messages if callbacks else messages[-1:]
-        async with AsyncExitStack() as cleanup:
-            stream: Any = self._model.astream(
-                [ChatMessage(role=each["role"], content=each["content"] or "") for each in traced],
-                {"callbacks": callbacks, "run_name": "vimai"},
-                request=request,
-                cleanup=cleanup,
-            )
-            cleanup.push_async_callback(stream.aclose)
+        async with aclosing(
+            self._model.chunks(request, tracing.callbacks(self.settings))
+        ) as stream:
             while True:
                 async with asyncio.timeout(self.settings.timeout * HEARTBEAT_TIMEOUTS):
                     chunk = await anext(stream, None)
@@ -112,9 +89,6 @@ class Client:
                     return
                 self._used = time.monotonic()
                 yield chunk
-                if not callbacks:
-                    # Adding them up takes LangChain quadratic time, and only a trace reads the sum.
-                    chunk.additional_kwargs.clear()
 
     async def models(self) -> list[str]:
         try:
@@ -175,6 +149,7 @@ class Client:
         headers: dict[str, Any] = {
             "Authorization": f"Bearer {token}" if token else login,
             "Accept-Encoding": "identity",
+            **_NO_TELEMETRY,
         }
         if self.address.host != "api.openai.com":
             # The SDK takes these from the environment, whatever the host.

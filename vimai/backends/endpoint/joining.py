@@ -110,6 +110,8 @@ class _Joining(httpx2.AsyncByteStream):
         if not self._reader.cancelled():
             self._reader.exception()
         await self._source.aclose()
+        # The socket itself closes on the loop's next turn.
+        await asyncio.sleep(0)
 
 
 def _whole(body: bytearray) -> Chunk:

@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessageChunk
 from vimai import log
 from vimai.backends import tool_calls
 from vimai.errors import VimaiError
-from vimai.events import Kind, Message, Part, Usage
+from vimai.events import Kind, Message, Part, Usage, well_formed
 
 # Of tool calls and other fields that are never shown, so that no other limit sees them.
 MAX_CHARACTERS = 2**24
@@ -63,14 +63,14 @@ class Reply:
 
     def rest(self) -> list[Part]:
         """What was held back in case it became a tag, or a character."""
-        return self._thinking.split(_paired(self._halves.pop("text", "")), last=True)
+        return self._thinking.split(well_formed(self._halves.pop("text", "")), last=True)
 
     def _whole(self, kind: Kind, text: str) -> str:
         """JSON writes an emoji as two halves, and a server may send each in its own event."""
         text = self._halves.pop(kind, "") + text
         if "\ud800" <= text[-1] <= "\udbff":
             text, self._halves[kind] = text[:-1], text[-1]
-        return _paired(text)
+        return well_formed(text)
 
     def message(self) -> tuple[Message, list[tuple[str, str]]]:
         """The message to send back, and each call's name and arguments as they were written."""
@@ -111,11 +111,7 @@ class Reply:
 
 def clean(text: str) -> str:
     """Text that is fit for the next request and for the session file."""
-    return log.without_keys(_paired(text))
-
-
-def _paired(text: str) -> str:
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return log.without_keys(well_formed(text))
 
 
 def _is_another(call: dict[str, Any], fragment: dict[str, Any], *, is_same_chunk: bool) -> bool:
