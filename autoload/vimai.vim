@@ -1,5 +1,9 @@
 " What each command does. A range is [first, last], or [] when none was given.
 
+" The files on a question's way.
+let s:unloaded = split('anchor compat#changes compat#float exchange message prompt queue references '
+      \ .. 'size status subject turns window')
+
 function! vimai#ask(range, fresh, mods, text) abort
   let question = {'fresh': a:fresh, 'mods': a:mods}
   if !empty(a:range)
@@ -90,14 +94,14 @@ endfunction
 " Use the time that the user takes to type for everything slow.
 function! vimai#warm(with_buffer) abort
   let facts = a:with_buffer ? {'buffer': vimai#subject#buffer()} : {}
-  call vimai#client#request('warm', facts, {'background': 1, 'failed': {_ -> 0}})
+  let on = {'background': 1, 'failed': {_ -> vimai#subject#forget()}}
+  call vimai#client#request('warm', facts, on)
   call vimai#transcript#buffer()
-  " Each of these loads its file.
-  call vimai#queue#length()
-  call vimai#references#count()
-  call vimai#status#text()
-  call vimai#window#id()
-  call vimai#prompt#remember([])
+  " Asking for a function that is not there loads its file.
+  for name in s:unloaded
+    silent! call vimai#{name}#load()
+  endfor
+  let s:unloaded = []
 endfunction
 
 function! vimai#start() abort

@@ -7,6 +7,7 @@ let s:RETRY_MS = 30
 let s:LAST = {'done': 1, 'failed': 1, 'cancelled': 1}
 
 let s:job = {}
+let s:starts = 0
 let s:is_ready = 0
 let s:last_id = 0
 " For each request, a function for each event that it cares about.
@@ -17,6 +18,7 @@ let s:inbox = []
 let s:is_delivering = 0
 let s:timer = -1
 
+" Returns a number that tells this server from those before it.
 function! vimai#client#start() abort
   let command = empty(s:job) ? vimai#python#command() : []
   if !empty(command)
@@ -25,7 +27,9 @@ function! vimai#client#start() abort
           \ function('s:receive'), function('s:exited'))
     call s:send({'type': 'hello', 'version': s:VERSION, 'pid': getpid(),
           \ 'editor': vimai#compat#editor#name(), 'state': s:state})
+    let s:starts += 1
   endif
+  return s:starts
 endfunction
 
 " Returns the request's id. With no `failed` or `say` in `on`, those become messages.

@@ -6,6 +6,8 @@
 
 let s:CONTEXT_LINES = 60
 
+let s:sent = []
+
 function! vimai#subject#lines(range) abort
   let [first, last] = map(copy(a:range), 'max([v:val, 1])')
   return {'anchor': vimai#anchor#new(bufnr(), first, last), 'language': &filetype,
@@ -32,12 +34,21 @@ function! vimai#subject#function(optional) abort
   let subject = extend(vimai#subject#lines([line('.'), line('.')]), {'pending': 1})
   let at = {'buffer': vimai#subject#buffer(), 'number': bufnr(), 'line': line('.'),
         \ 'column': col('.'), 'optional': a:optional}
-  call vimai#client#request('locate', at, {'ended': function('s:located', [subject, at])})
+  let on = {'ended': function('s:located', [subject, getline(1, '$'), line('.')])}
+  call vimai#client#request('locate', at, on)
   return subject
 endfunction
 
+" The current buffer, or {} if it is the one that the server was last sent.
 function! vimai#subject#buffer() abort
-  return {'lines': getline(1, '$'), 'language': &filetype}
+  let state = [vimai#client#start(), bufnr(), b:changedtick, &filetype]
+  let [is_known, s:sent] = [state ==# s:sent, state]
+  return is_known ? {} : {'lines': getline(1, '$'), 'language': &filetype}
+endfunction
+
+" After a failure, the server may not have it.
+function! vimai#subject#forget() abort
+  let s:sent = []
 endfunction
 
 " Call `Then` once the subject is known, and `Otherwise` if it never will be.
@@ -76,14 +87,15 @@ function! vimai#subject#release(subject) abort
   endif
 endfunction
 
-function! s:located(subject, at, event) abort
+function! s:located(subject, lines, line, event) abort
   call extend(a:subject, {'pending': 0, 'failed': a:event.event !=# 'done'})
   if a:subject.failed
+    call vimai#subject#forget()
     call vimai#subject#release(a:subject)
   elseif empty(a:event.span)
     let a:subject.cursor = 1
   else
-    call vimai#anchor#widen(a:subject.anchor, a:at.buffer.lines, a:at.line, a:event.span)
+    call vimai#anchor#widen(a:subject.anchor, a:lines, a:line, a:event.span)
   endif
   for [Then, Otherwise] in remove(a:subject, 'waiting')
     call vimai#subject#then(a:subject, Then, Otherwise)

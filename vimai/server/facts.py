@@ -26,6 +26,16 @@ def code(facts: Json) -> Code:
     )
 
 
+_buffer = Code("")
+
+
+def buffer(facts: Json) -> Code:
+    """A whole buffer. The editor sends it while the user types, and then only if it has changed."""
+    global _buffer
+    _buffer = code(facts) if facts else _buffer
+    return _buffer
+
+
 def question(message: Json, root: Path) -> Question:
     asked = Question(
         attachments.text_of(message["lines"]),

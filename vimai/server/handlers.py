@@ -43,7 +43,7 @@ async def _warm(chat: Chat, message: Json, caller: EditorCaller) -> None:
     """The user is typing a question. Whatever fails here fails again for it, and is shown then."""
     try:
         if "buffer" in message:
-            buffer = facts.code(message["buffer"])
+            buffer = facts.buffer(message["buffer"])
             await process.in_thread(function.prepare, buffer.text, buffer.language)
         await chat.warm(caller)
     except Exception as error:
@@ -58,7 +58,7 @@ async def _complete(chat: Chat, message: Json, caller: EditorCaller) -> Json:
 @handler
 async def _locate(chat: Chat, message: Json, caller: EditorCaller) -> Json:
     """The function around the cursor."""
-    buffer, line, column = facts.code(message["buffer"]), message["line"], message["column"]
+    buffer, line, column = facts.buffer(message["buffer"]), message["line"], message["column"]
     if function.supports(buffer.language):
         span = await process.in_thread(
             function.enclosing, buffer.text, buffer.language, line, column

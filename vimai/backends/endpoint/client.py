@@ -13,7 +13,7 @@ from langchain_core.messages import AIMessageChunk
 
 from vimai import log
 from vimai.backends import address, auth
-from vimai.backends.endpoint import failures, joining, tracing
+from vimai.backends.endpoint import failures, joining, sse, tracing
 from vimai.backends.endpoint.model import Model
 from vimai.config import Settings
 from vimai.errors import VimaiError
@@ -23,6 +23,8 @@ from vimai.events import Message
 KEEP_ALIVE_SECONDS = 180
 CONNECT_SECONDS = 15
 LIST_SECONDS = 15
+# Python specializes a function only after it has run about this often.
+REHEARSALS = 10
 # A server that sends only heartbeats is alive, and gets this many timeouts' worth of patience.
 HEARTBEAT_TIMEOUTS = 5
 
@@ -41,6 +43,8 @@ _NO_TELEMETRY = {
         "Read-Timeout",
     )
 }
+
+_HOOKS: dict[str, Any] = {"response": [joining.install]}
 
 _connections: dict[tuple[bool, bool], httpx2.AsyncClient] = {}
 _current: "Client | None" = None
@@ -115,12 +119,17 @@ class Client:
             return
         self._rehearsed = True
         tracing.callbacks(self.settings)
-        event = b'data: {"choices": [{"delta": {"content": "x"}, "finish_reason": "stop"}]}\n\n'
-        nowhere = httpx2.MockTransport(lambda _: httpx2.Response(200, content=event))
-        async with httpx2.AsyncClient(transport=nowhere, trust_env=False) as http:
+        event = sse.encode({"delta": {"content": "x"}, "finish": "stop"}) + sse.encode(sse.DONE)
+        nowhere = httpx2.MockTransport(
+            lambda _: httpx2.Response(200, stream=httpx2.ByteStream(event))
+        )
+        async with httpx2.AsyncClient(
+            transport=nowhere, trust_env=False, event_hooks=_HOOKS
+        ) as http:
             stand_in = Client(Settings(base_url=self.address.url, model="x", auth="none"), http)
-            async for _ in stand_in.chunks([{"role": "user", "content": "x"}]):
-                pass
+            for _ in range(REHEARSALS):
+                async for _chunk in stand_in.chunks([{"role": "user", "content": "x"}]):
+                    pass
 
     async def connect(self) -> None:
         """Have the credential and an open connection ready."""
@@ -191,7 +200,7 @@ def _connection(where: address.Address) -> httpx2.AsyncClient:
                 ),
                 follow_redirects=False,
                 limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS),
-                event_hooks={"response": [joining.install]},
+                event_hooks=_HOOKS,
             )
         except OSError as error:
             raise VimaiError(
