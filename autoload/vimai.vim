@@ -1,8 +1,8 @@
 " What each command does. A range is [first, last], or [] when none was given.
 
 " The files on a question's way.
-let s:unloaded = split('anchor compat#changes compat#float exchange message prompt queue references '
-      \ .. 'size status subject turns window')
+let s:ASKING = split('anchor compat#changes compat#float exchange message prompt queue '
+      \ .. 'references size status subject turns window')
 
 function! vimai#ask(range, fresh, mods, text) abort
   let question = {'fresh': a:fresh, 'mods': a:mods}
@@ -94,14 +94,15 @@ endfunction
 " Use the time that the user takes to type for everything slow.
 function! vimai#warm(with_buffer) abort
   let facts = a:with_buffer ? {'buffer': vimai#subject#buffer()} : {}
-  let on = {'background': 1, 'failed': {_ -> vimai#subject#forget()}}
-  call vimai#client#request('warm', facts, on)
+  call vimai#client#request('warm', facts, {'background': 1, 'failed': {_ -> 0}})
   call vimai#transcript#buffer()
-  " Asking for a function that is not there loads its file.
-  for name in s:unloaded
-    silent! call vimai#{name}#load()
+  " Reading a variable that is not there loads its file.
+  for name in s:ASKING
+    try
+      eval g:vimai#{name}#nothing
+    catch /\m:E121:/
+    endtry
   endfor
-  let s:unloaded = []
 endfunction
 
 function! vimai#start() abort

@@ -7,7 +7,7 @@ let s:RETRY_MS = 30
 let s:LAST = {'done': 1, 'failed': 1, 'cancelled': 1}
 
 let s:job = {}
-let s:starts = 0
+let s:gaps = 0
 let s:is_ready = 0
 let s:last_id = 0
 " For each request, a function for each event that it cares about.
@@ -18,7 +18,6 @@ let s:inbox = []
 let s:is_delivering = 0
 let s:timer = -1
 
-" Returns a number that tells this server from those before it.
 function! vimai#client#start() abort
   let command = empty(s:job) ? vimai#python#command() : []
   if !empty(command)
@@ -27,9 +26,12 @@ function! vimai#client#start() abort
           \ function('s:receive'), function('s:exited'))
     call s:send({'type': 'hello', 'version': s:VERSION, 'pid': getpid(),
           \ 'editor': vimai#compat#editor#name(), 'state': s:state})
-    let s:starts += 1
   endif
-  return s:starts
+endfunction
+
+" A number that changes whenever the server may lack something that was sent before.
+function! vimai#client#gaps() abort
+  return s:gaps
 endfunction
 
 " Returns the request's id. With no `failed` or `say` in `on`, those become messages.
@@ -101,6 +103,7 @@ endfunction
 function! s:send(message) abort
   let line = vimai#compat#job#encode(a:message)
   if empty(s:job) || strlen(line) >= s:MAX_BYTES - 1
+    let s:gaps += 1
     return 0
   endif
   call vimai#compat#job#send(s:job, line)
@@ -125,7 +128,7 @@ function! s:receive(line) abort
 endfunction
 
 function! s:exited(error) abort
-  let [s:job, s:is_ready] = [{}, 0]
+  let [s:job, s:is_ready, s:gaps] = [{}, 0, s:gaps + 1]
   if v:exiting isnot# v:null
     return
   elseif a:error =~# '\vModuleNotFoundError|ImportError|No such file|executing job failed'

@@ -41,14 +41,9 @@ endfunction
 
 " The current buffer, or {} if it is the one that the server was last sent.
 function! vimai#subject#buffer() abort
-  let state = [vimai#client#start(), bufnr(), b:changedtick, &filetype]
+  let state = [vimai#client#gaps(), bufnr(), b:changedtick, &filetype]
   let [is_known, s:sent] = [state ==# s:sent, state]
   return is_known ? {} : {'lines': getline(1, '$'), 'language': &filetype}
-endfunction
-
-" After a failure, the server may not have it.
-function! vimai#subject#forget() abort
-  let s:sent = []
 endfunction
 
 " Call `Then` once the subject is known, and `Otherwise` if it never will be.
@@ -90,7 +85,6 @@ endfunction
 function! s:located(subject, lines, line, event) abort
   call extend(a:subject, {'pending': 0, 'failed': a:event.event !=# 'done'})
   if a:subject.failed
-    call vimai#subject#forget()
     call vimai#subject#release(a:subject)
   elseif empty(a:event.span)
     let a:subject.cursor = 1

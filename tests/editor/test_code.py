@@ -50,6 +50,29 @@ def test_ask_sends_the_unsaved_function_around_the_cursor_with_a_default_questio
     assert editor.answer.startswith(f"▌ {question}")
 
 
+def test_a_typed_question_is_about_the_text_as_it_is_now(editor, endpoint, machine):
+    def ask():
+        editor.press(f"{editor.colon}AIAsk! why")
+        editor.until(lambda: editor.eval("getcmdline()").endswith("why") and editor.servers())
+        editor.type("?\r")
+        editor.settle()
+        return endpoint.requests[-1].prompt
+
+    editor.type("9Gg+")
+    editor.settle()
+    editor.type("5G")
+    assert block("src/app.py:4-6", LOAD) in ask()
+    editor.type(f"ggOimport sys{ESC}6G")
+    assert block("src/app.py:5-7", LOAD) in ask()
+    editor.servers()[0].kill()
+    editor.until(lambda: not editor.eval("vimai#client#is_ready()"))
+    assert block("src/app.py:5-7", LOAD) in ask()
+    editor.ex(f"split +1 {machine.write('b.py', SAVE + '  # b')}")
+    prompt = ask()
+    assert block("b.py:1-2", f"{SAVE}  # b") in prompt
+    assert block("src/app.py:10-11", SAVE) in prompt
+
+
 def test_outside_a_function_one_line_says_to_select_a_range(editor, endpoint):
     editor.ask("AIAsk why?")
     editor.told("select a range")
