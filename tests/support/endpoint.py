@@ -5,7 +5,8 @@ import select
 import threading
 from collections import deque
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support import loopback
 
 # A step that drops the connection, and one that ends the body, with no finish reason.
 DROP, STOP_SHORT = object(), object()
@@ -97,46 +98,25 @@ def event(chunk):
     return f"data: {json.dumps(chunk, ensure_ascii=False)}\n\n".encode()
 
 
-class Endpoint(ThreadingHTTPServer):
+class Endpoint(loopback.Server):
     """With nothing scripted, request number N is answered with `Answer N.`"""
 
-    daemon_threads = True
-    request_queue_size = 64
-
     def __init__(self, tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        if tls:
-            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        super().__init__(_Handler, tls and tls.wrap_socket(loopback.listen(), server_side=True))
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/v1"
         self.requests = []
         self.gets = []
         self.models = ["test-model", "other-model"]
         self.replies = deque()
-        self.closed = False
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def reply(self, *steps):
         """Script the next reply. A step is text, a chunk, raw bytes, a Gate, DROP or STOP_SHORT."""
         self.replies.append(steps)
 
-    def close(self):
-        self.closed = True
-        self.shutdown()
-        self.server_close()
 
-    def __exit__(self, *details):
-        self.close()
-
-    def handle_error(self, request, client_address):
-        """Clients that hang up are part of the tests."""
-
-
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(loopback.Handler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-
-    def log_message(self, *arguments):
-        pass
 
     def do_GET(self):
         self.server.gets.append(Seen(self.path, self._headers(), {}, port=self.client_address[1]))
@@ -206,7 +186,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _hold(self, gate):
         while not gate.wait(0.002):
-            if self.server.closed or select.select([self.connection], [], [], 0)[0]:
+            if self.server.closed.is_set() or select.select([self.connection], [], [], 0)[0]:
                 raise ConnectionResetError
 
     def _chunk(self, data):

@@ -1,11 +1,11 @@
 """A server of Anthropic's Messages API that answers from a script, for real coding agents."""
 
 import json
-import threading
 from collections import deque
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+
+from tests.support import loopback
 
 
 @dataclass
@@ -40,37 +40,21 @@ class Asked:
         return [found[key] for key in sorted(found)]
 
 
-class Model(ThreadingHTTPServer):
+class Model(loopback.Server):
     """With nothing scripted, request number N is answered with `Answer N.`"""
 
-    daemon_threads = True
-
     def __init__(self, listener):
-        super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
-        self.socket.close()
-        self.socket = listener
-        self.url = "http://{}:{}".format(*self.server_address)
+        super().__init__(_Handler, listener)
         self.requests = []
         self.replies = deque()
         self.numbers = count()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def reply(self, *blocks, stop=None):
         """Script the next reply: texts, Thoughts and (tool, arguments), or one HTTP status."""
         self.replies.append((blocks, stop))
 
-    def close(self):
-        self.shutdown()
-        self.server_close()
 
-    def handle_error(self, request, client_address):
-        """Clients that hang up are part of the tests."""
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
+class _Handler(loopback.Handler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path.partition("?")[0] != "/v1/messages":

@@ -3,9 +3,9 @@
 import select
 import socket
 import ssl
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support import loopback
 
 # vimai takes this name for another machine's, but it is a short form of 127.0.0.1.
 ELSEWHERE = "127.1"
@@ -27,39 +27,15 @@ def tls(authority, *names):
     return context
 
 
-class _Server(ThreadingHTTPServer):
-    daemon_threads = True
-
-    def __init__(self, handler):
-        super().__init__(("127.0.0.1", 0), handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.seen = []
-        self.closed = threading.Event()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def __exit__(self, *details):
-        self.closed.set()
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        """Clients that hang up are part of the tests."""
-
-
-class _Quiet(BaseHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
-class Tunnel(_Server):
+class Tunnel(loopback.Server):
     """A proxy for HTTPS that leads to one loopback port, or with none, asks for a password."""
 
     def __init__(self, port=None):
-        self.port = port
+        self.port, self.seen = port, []
         super().__init__(_TunnelHandler)
 
 
-class _TunnelHandler(_Quiet):
+class _TunnelHandler(loopback.Handler):
     def do_CONNECT(self):
         self.server.seen.append(f"{self.path}\n{self.headers}")
         self.send_response(200 if self.server.port else 407)
@@ -72,12 +48,12 @@ class _TunnelHandler(_Quiet):
                 other[side].sendall(data)
 
 
-class LangSmith(_Server):
+class LangSmith(loopback.Server):
     """One that `stalls` says what it can do, and then never answers."""
 
     def __init__(self, stalls=False):
         self.stalls = stalls
-        self.keys = set()
+        self.keys, self.seen = set(), []
         super().__init__(_LangSmithHandler)
 
     @property
@@ -85,7 +61,7 @@ class LangSmith(_Server):
         return "".join(self.seen)
 
 
-class _LangSmithHandler(_Quiet):
+class _LangSmithHandler(loopback.Handler):
     def do_GET(self):
         self._answer(b'{"instance_flags": {"zstd_compression_enabled": true}}')
 

@@ -3,11 +3,11 @@
 import hashlib
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 from gguf.vocab import bytes_to_unicode
 
+from tests.support import loopback
 from vimai.backends.local.catalogue import TINY
 from vimai.backends.local.convert import convert
 
@@ -67,37 +67,26 @@ def _safetensors():
     return len(text).to_bytes(8, "little") + text + data
 
 
-class Hub(ThreadingHTTPServer):
+class Hub(loopback.Server):
     """A file that it does not have gets a 403."""
 
-    daemon_threads = True
-
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.files, self.downloads = {}, []
         self.claimed_size = None
         # While this is clear, a download stops half way.
         self.flowing = threading.Event()
         self.flowing.set()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def offer(self, model, files):
         self.files |= {f"/{model.repository}/resolve/main/{k}": v for k, v in files.items()}
 
     def close(self):
         self.flowing.set()
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        """Clients that hang up are part of the tests."""
+        super().close()
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
+class _Handler(loopback.Handler):
     def do_HEAD(self):
         data = self.server.files.get(self.path, b"")
         self.send_response(200 if data else 403)

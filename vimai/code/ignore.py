@@ -1,6 +1,7 @@
 """Whether git ignores a path, which need not exist.
 
 Ripgrep can tell only in a walk, and drops the rest of a `.gitignore` at a byte that is not UTF-8.
+pathspec differs from git on `a/**` and `!a/`, and raises on lines that git skips.
 """
 
 import os
