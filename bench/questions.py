@@ -70,10 +70,7 @@ def typed(lab: Lab, name: str) -> Iterator[Row]:
     def once() -> float:
         with closing(lab.launch(name)) as editor:
             first = lab.short_answer()
-            for key in f":AI {question}":
-                editor.press(key)
-                time.sleep(0 if lab.quick else KEY_SECONDS)
-            editor.start("\r")
+            _start_by_typing(lab, editor, f"AI {question}")
             return editor.drawn(first)
 
     what = f"First question, {len(question)} characters typed"
@@ -106,18 +103,22 @@ def autostart(lab: Lab, name: str) -> Iterator[Row]:
 
 
 def slash(lab: Lab, name: str) -> Iterator[Row]:
-    def once(command: str, says: str, *, importing: bool = False) -> float:
+    def once(command: str, says: str, *, typing: bool = False, importing: bool = False) -> float:
         with closing(lab.launch(name)) as editor:
             if importing:
                 editor.press(":AI why")
                 time.sleep(0.3)
                 editor.escape()
-            _start_by_mapping(editor, f"AI {command}")
+            if typing:
+                _start_by_typing(lab, editor, f"AI {command}")
+            else:
+                _start_by_mapping(editor, f"AI {command}")
             return editor.drawn(says)
 
     for command, says in {"/help": "commands", "/clear": "cleared", "/purge": "Purged"}.items():
-        taken = median(once(command, says) for _ in lab.rounds(3))
-        yield Row(f"`{command}` as the first command, by a mapping", taken, lab.python_start(), 5)
+        for how, typing in (("typed", True), ("by a mapping", False)):
+            taken = median(once(command, says, typing=typing) for _ in lab.rounds(3))
+            yield Row(f"`{command}` as the first command, {how}", taken, lab.python_start(), 5)
     taken = lab.median(3, lambda: once("/help", "commands", importing=True))
     yield Row("`/help` while LangChain is imported", taken, lab.python_start(), 5)
 
@@ -133,6 +134,13 @@ def startup(lab: Lab, name: str) -> Iterator[Row]:
             processes += len(editor.children())
     yield Row("The plugin at editor start", median(times), limit=0.3)
     yield Row("Processes at editor start", processes, limit=0, unit="")
+
+
+def _start_by_typing(lab: Lab, editor: TimedEditor, command: str) -> None:
+    for key in f":{command}":
+        editor.press(key)
+        time.sleep(0 if lab.quick else KEY_SECONDS)
+    editor.start("\r")
 
 
 def _start_by_mapping(editor: TimedEditor, command: str) -> None:
