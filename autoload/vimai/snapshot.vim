@@ -54,6 +54,7 @@ function! vimai#snapshot#take(full) abort
         \ 'cwd': getcwd(),
         \ 'used': empty(buffers) ? 0 : buffers[0].lastused,
         \ 'search': s:clip(@/, limit.width),
+        \ 'search_is_foreign': s:is_copied(@/),
         \ 'quickfix': s:quickfix(limit),
         \ 'windows': s:windows(window, limit),
         \ 'buffers': {'total': len(buffers), 'items': map(buffers[: limit.entries - 1],
@@ -200,9 +201,23 @@ function! s:code(live, limit) abort
         \ 'cwd': getcwd(),
         \ 'file': {'path': s:path(bufnr()), 'type': &filetype, 'modified': &modified,
         \   'length': line('$'), 'key': join(map(starts, 's:key(v:val)'), "\n")},
+        \ 'search_is_foreign': s:is_copied(@/) && !s:occurs(@/),
         \ 'cursor': cursor,
         \ 'selection': selection,
         \ 'diagnostics': s:diagnostics(a:limit)}
+endfunction
+
+" `*` copies text into the search pattern, where it outlasts the file, which may be a secret one.
+function! s:is_copied(pattern) abort
+  return a:pattern =~# '\m^\\[<V]'
+endfunction
+
+function! s:occurs(pattern) abort
+  try
+    return search('\m' .. a:pattern, 'cnw', 0, s:SEARCH_MS) > 0
+  catch
+    return 0
+  endtry
 endfunction
 
 " What may begin a private key at or above a line, for the reader to judge: the lines that are
@@ -243,8 +258,10 @@ endfunction
 " Lists
 
 function! s:entry(item, width) abort
+  " With its buffer wiped, nothing says whether its text came from a secret file.
+  let text = !a:item.bufnr && a:item.lnum ? '(withheld: unknown file)' : a:item.text
   return {'path': s:path(a:item.bufnr), 'line': a:item.lnum, 'column': a:item.col,
-        \ 'type': a:item.type, 'text': s:clip(a:item.text, a:width)}
+        \ 'type': a:item.type, 'text': s:clip(text, a:width)}
 endfunction
 
 " A quickfix or location list, of which only the part at its current entry is copied.

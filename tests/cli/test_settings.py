@@ -237,3 +237,17 @@ def test_with_nothing_set_asking_and_health_point_to_setup(vimai):
     for done in (vimai("ask", "hello"), vimai("health")):
         assert done.returncode == 1
         assert "vimai setup" in done.stdout + done.stderr
+
+
+def test_a_key_saved_beside_one_endpoint_does_not_go_to_another(vimai, endpoint, other, machine):
+    machine.env.pop("OPENAI_API_KEY", None)
+    machine.write(machine.config / ".env", f"OPENAI_BASE_URL={other.url}\nOPENAI_API_KEY=theirs")
+    vimai("ask", "hello")
+    del machine.env["OPENAI_BASE_URL"]
+    vimai("ask", "hello")
+    assert [sent(each.requests[0])[1] for each in (endpoint, other)] == [None, "Bearer theirs"]
+
+
+def test_trust_shows_no_password_in_a_url(vimai, machine):
+    machine.write(".env", "OPENAI_BASE_URL=http://me:MARKER@127.0.0.1:9/v1?api-key=MARKER")
+    assert "=http://(hidden)@127.0.0.1:9/v1?(hidden)" in vimai("trust").stdout

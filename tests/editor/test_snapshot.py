@@ -182,6 +182,13 @@ def test_no_text_of_a_secret_file_gets_in(launch, machine, name, content):
     editor.ex("cclose | edit plain.txt")
     assert "hunter2" not in shown(editor, full=True)
     assert "(withheld: secret file)" in shown(editor)
+    editor.ex(f"bwipeout {name}")
+    assert "hunter2" not in shown(editor, full=True)
+
+
+def test_a_word_that_star_found_in_this_file_is_shown(editor):
+    editor.type(f"Oneedle{ESC}*")
+    assert "Last search pattern: \\<needle\\>" in shown(editor)
 
 
 @pytest.mark.parametrize("keys", ["100G", f"100GV{ESC}G", "gg"])

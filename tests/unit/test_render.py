@@ -21,6 +21,7 @@ def facts(text, count):
         "name": "Neovim",
         "cwd": f"/{text}",
         "search": text,
+        "search_is_foreign": False,
         "note": text,
         "file": {"path": text, "type": text, "modified": 1, "length": 10**7, "key": ""},
         "cursor": {"line": 1, "column": 1, "word": text, "first": 1, "lines": [text] * count},

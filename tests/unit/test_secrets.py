@@ -19,6 +19,8 @@ def pem(kind, headers=""):
         *(".env", ".ENV", "api/.env.production", ".envrc", ".env~", "prod.env", "tls/server.KEY"),
         *(".ssh/work", "id_ed25519", ".netrc", ".aws/credentials", "gcp-credentials.json"),
         *(".config/vimai/profiles.toml", "vimai-session-2027-01-04-1.tmp", ".env.example.local"),
+        *("secrets.yml~", "app.env.bak", "#.env#", "a.tfstate.backup", "id_rsa.old.bak"),
+        *(".secrets/db", ".envs/.production/.django", ".ssh/keys/work", "a.tfvars.json"),
     ],
 )
 def test_secret_files_are_known_by_name(machine, name):
@@ -31,6 +33,7 @@ def test_secret_files_are_known_by_name(machine, name):
     [
         *(".env.example", ".env.local.sample", "secrets.py", "credentials.go", "id_rsa.pub"),
         *("env.py", ".env/lib/site.py", "profiles.toml", "keys.rs", "monkey", "src/config.json"),
+        *("main.py~", "notes.bak", "#draft#", "secrets/__init__.py"),
     ],
 )
 def test_ordinary_files_are_not_secret(machine, name):

@@ -31,7 +31,7 @@ _SETTINGS = {
         "blockReadsOutsideWorkingDirectories": True,
         # Grep and Glob obey these too. `//` is the file system's root, so they also hold in a
         # project such as ~/.ssh. A rule of that kind can have no exception.
-        "deny": [f"Read(//**/{glob})" for glob in (*secrets.PATTERNS, *root.REPOSITORIES)],
+        "deny": [f"Read(//**/{glob})" for glob in (*secrets.globs(), *root.REPOSITORIES)],
     },
 }
 _OPTIONS = (

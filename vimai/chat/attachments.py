@@ -1,5 +1,6 @@
 """Code that goes with a question: lines, files, and the output of commands."""
 
+import glob
 import os
 import re
 from contextlib import aclosing
@@ -109,20 +110,24 @@ async def from_command(shell: list[str], typed: str, cwd: Path) -> Code:
 async def approve(code: Code, caller: Caller) -> None:
     """Return only if `code` is not secret, or the user agrees to send it."""
     if code.path:
-        names = [code.path]
+        secret = relative(code.path, caller.root) if secrets.is_secret_file(code.path) else ""
     else:
-        # A command's words, and the files that a diff or a search names.
-        words = re.findall(r"[^\s'\"<>|;&=:]+", code.title)
-        shown = re.findall(
-            r"^(?:(?:\+\+\+|---) (?:[ab]/)?(\S+)|([^\s:]+):)", code.text, re.MULTILINE
-        )
-        names = [caller.cwd / name for name in {*words, *(a or b for a, b in shown)}]
-        names = [name for name in names if "\0" not in str(name) and os.path.lexists(name)]
-    secret = next((relative(name, caller.root) for name in names if secrets.is_secret(name)), "")
+        names = _named_files(code, caller.cwd)
+        secret = next((name for name in names if secrets.is_secret(caller.cwd / name)), "")
     if not secret and secrets.holds_private_key(code.text):
         secret = code.label(caller.root)
     if secret and not await caller.confirm(f"{secret} may hold secrets. Send it to the model?"):
         raise VimaiError(f"not sent: {secret} may hold secrets")
+
+
+def _named_files(output: Code, cwd: Path) -> list[str]:
+    """The files that a command's words, or the diff or the search that it printed, speak of."""
+    words = re.findall(r"[^\s'\"<>|;&=:]+", output.title)
+    expanded = [name for word in words for name in glob.glob(word, root_dir=cwd)]
+    # A diff's files may be deleted, or named from another folder.
+    changed = re.findall(r'(?m)^(?:\+\+\+|---) "?(?:[a-z]/)?([^\t\n\r"\0]+)', output.text)
+    found = set(re.findall(r"(?m)^([^\s:\0]+):", output.text))
+    return [*words, *expanded, *changed, *(name for name in found if os.path.lexists(cwd / name))]
 
 
 def _too_large(name: str, limit: int = MAX_BYTES) -> VimaiError:

@@ -25,7 +25,8 @@ def is_too_wide(root: Path) -> bool:
 def confine(path: Path, root: Path) -> Path:
     """Follow the links in `path`, and refuse it if it leads out of `root` or to a secret."""
     target = real(path)
-    if not target.is_relative_to(root):
+    # At a loop of links, realpath gives up, and leaves the links after it as they are.
+    if not target.is_relative_to(root) or real(target) != target:
         raise ToolError("outside the project")
     if any(name.lower() in REPOSITORIES for name in target.relative_to(root).parts):
         raise ToolError("version control data")

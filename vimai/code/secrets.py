@@ -13,8 +13,6 @@ PATTERNS = (
     "*.env",
     ".dev.vars",
     # Private keys, and stores of them
-    ".ssh/*",
-    ".gnupg/*",
     "id_rsa",
     "id_dsa",
     "id_ecdsa",
@@ -63,12 +61,16 @@ PATTERNS = (
     "service-account*.json",
     "*.tfrc.json",
     "*.tfstate",
-    "*.tfstate.backup",
     "*.tfvars",
+    "*.tfvars.json",
     # vimai's own
     "vimai/profiles.toml",
     "vimai-session-*",
 )
+# Everything in these, at any depth.
+FOLDERS = (".envs", ".gnupg", ".secrets", ".ssh")
+# What editors and people add to the name of a copy. Emacs also puts a `#` before it.
+BACKUPS = ("~", "#", ".backup", ".bak", ".old", ".orig", ".save")
 # Not secret, although a pattern above matches.
 EXCEPTIONS = (
     ".env*example",
@@ -82,6 +84,7 @@ EXCEPTIONS = (
     ".ssh/*.pub",
 )
 
+_KEY_SEARCH_BYTES = 2**16
 # Code that only names a key's first line has no base64 after it. The body may follow at once, or
 # after headers, or after the quotes and escapes of a string that holds it.
 _PRIVATE_KEY = (
@@ -98,12 +101,34 @@ def is_secret(path: Path) -> bool:
     )
 
 
+def is_secret_file(path: Path) -> bool:
+    """Whether it is secret by its name, or by a private key near its start."""
+    if is_secret(path):
+        return True
+    try:
+        if not path.is_file():
+            return False
+        with path.open(encoding="latin-1") as file:
+            return holds_private_key(file.read(_KEY_SEARCH_BYTES))
+    except OSError:
+        return False
+
+
 def is_secret_name(name: str) -> bool:
-    """The same for a path with `/` between its parts, without a look at the disk."""
+    """`is_secret` for a path with `/` between its parts, without a look at the disk."""
     name = f"/{name.lower()}"
+    while name.endswith(BACKUPS):
+        name = next(name.removesuffix(end) for end in BACKUPS if name.endswith(end))
+        name = name.replace("/#", "/")
     # No glob has more than two parts.
     start = max(name.rfind("/", 0, name.rfind("/")), 0)
-    return bool(_regex(PATTERNS).search(name, start) and not _regex(EXCEPTIONS).search(name, start))
+    matches = _regex(PATTERNS).search(name, start) or any(f"/{each}/" in name for each in FOLDERS)
+    return bool(matches and not _regex(EXCEPTIONS).search(name, start))
+
+
+def globs() -> list[str]:
+    """For a matcher that knows only gitignore's globs: all that is secret, and every backup."""
+    return [*PATTERNS, *(f"{each}/**" for each in FOLDERS), *(f"*{end}" for end in BACKUPS)]
 
 
 def holds_private_key(text: str) -> bool:
@@ -112,6 +137,6 @@ def holds_private_key(text: str) -> bool:
 
 
 @cache
-def _regex(globs: tuple[str, ...]) -> re.Pattern[str]:
-    choices = "|".join(globs).replace(".", r"\.").replace("*", "[^/]*")
+def _regex(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    choices = "|".join(patterns).replace(".", r"\.").replace("*", "[^/]*")
     return re.compile(f"/(?:{choices})$")

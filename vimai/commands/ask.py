@@ -33,23 +33,24 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_intermixed_args(arguments[:end])
     text = " ".join([*options.prompt, *arguments[end + 1 :]])
     code = [_file(each) for each in options.file]
-    if piped := _piped():
-        if agents.split(text)[1].strip():
-            code.append(Code(piped, title="standard input"))
-        else:
-            text = f"{text.strip()} {piped}" if text.strip() else piped
-    return asyncio.run(_ask(_terminal.start_chat(options), text, code, bool(options.session)))
+    piped = Code(_piped(), title="standard input")
+    return asyncio.run(_ask(_terminal.start_chat(options), text, code, piped))
 
 
-async def _ask(chat: Chat, text: str, code: list[Code], has_session: bool) -> int:
+async def _ask(chat: Chat, text: str, code: list[Code], piped: Code) -> int:
     caller = _terminal.TerminalCaller()
     caller.file = next((each.path for each in code if each.path), None)
+    if piped.text and agents.split(text)[1].strip():
+        code.append(piped)
+    elif piped.text:
+        await attachments.approve(piped, caller)
+        text = f"{text.strip()} {piped.text}" if text.strip() else piped.text
     # Several attachments are equals: none of them is what the question is about.
     subject, references = (code[0], ()) if len(code) == 1 else (None, tuple(code))
     try:
         for each in references:
             await attachments.approve(each, caller)
-        is_kept = has_session or chat.config(caller).settings.session == "project"
+        is_kept = chat.sessions.path or chat.config(caller).settings.session == "project"
         question = Question(text, subject, references, fresh=not is_kept)
         turn = await slash.handle(chat, question, caller)
     finally:

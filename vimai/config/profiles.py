@@ -1,5 +1,6 @@
 """Named sets of settings in the user's `profiles.toml`."""
 
+import json
 import os
 import tomllib
 from pathlib import Path
@@ -41,4 +42,8 @@ def get(name: str) -> dict[str, Any]:
     for key, value in table.get("headers", {}).items():
         if not (isinstance(value, str) and (key + value).isascii() and (key + value).isprintable()):
             raise VimaiError(f"{path()}: the header {key!r} in [{name}] must be quoted ASCII text")
+    try:
+        json.dumps(table.get("params"))
+    except TypeError:
+        raise VimaiError(f"{path()}: put a date among the params of [{name}] in quotes") from None
     return table

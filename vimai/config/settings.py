@@ -1,6 +1,7 @@
 """Every setting: its name, its type and its default."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
@@ -88,6 +89,8 @@ def shown(name: str, value: object) -> str:
     if name in SECRET and value:
         return "(hidden)"
     text = ",".join(value) if isinstance(value, tuple) else str(value)
+    if name == "base_url":
+        text = re.sub(r"(?<=//)[^/]*(?=@)|(?<=\?).+", "(hidden)", text)
     return text if text.isprintable() else repr(text)
 
 

@@ -78,6 +78,14 @@ def load(
         implied = {"backend": "endpoint"} if "base_url" in table else {}
         profile = _layer(f"profile {name}", paths.config_dir(), implied | table)
         layers = _switch([], profile, layers, keep_unbound=False)
+    # A credential that stands beside an endpoint is for that one alone.
+    endpoint = _origin(_first("base_url", [picked, *layers]))
+    layers = [
+        each
+        if _origin(each.values.get("base_url", "")) in ([""], endpoint)
+        else _without_credential(each)
+        for each in layers
+    ]
     return Config(*_merge([picked, *layers]), warning, untrusted)
 
 
@@ -122,18 +130,18 @@ def _switch(
     With `keep_unbound`, a credential that was set with no endpoint at all does come along.
     """
     old, new = _first("base_url", [*above, *below]), _first("base_url", [*above, layer, *below])
-    # The scheme and the host are the first three pieces.
-    moved = old.split("/")[:3] != new.split("/")[:3] and (old or not keep_unbound)
-
-    def without_credential(layers: list[_Layer]) -> list[_Layer]:
-        return [
-            each._replace(values={k: v for k, v in each.values.items() if k not in CREDENTIAL})
-            for each in layers
-        ]
-
-    if moved:
-        return [*without_credential(above), layer, *without_credential(below)]
+    if _origin(old) != _origin(new) and (old or not keep_unbound):
+        return [*map(_without_credential, above), layer, *map(_without_credential, below)]
     return [*above, layer, *below]
+
+
+def _origin(url: str) -> list[str]:
+    """The scheme and the host."""
+    return url.split("/")[:3]
+
+
+def _without_credential(layer: _Layer) -> _Layer:
+    return layer._replace(values={k: v for k, v in layer.values.items() if k not in CREDENTIAL})
 
 
 def _merge(layers: Sequence[_Layer]) -> tuple[Settings, dict[str, str]]:
