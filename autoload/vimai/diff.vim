@@ -10,8 +10,7 @@ function! vimai#diff#open(buffer, lines, line, keys, Closed) abort
   let view = {'code': a:buffer, 'is_open': 1, 'is_borrowed': empty(windows)}
   let view.window = view.is_borrowed
         \ ? vimai#scratch#split(win_getid(), 'botright', a:buffer) : windows[0]
-  call win_execute(view.window,
-        \ 'call extend(view, {"sizes": winrestcmd(), "layout": winlayout(), "was_diff": &diff})')
+  call win_execute(view.window, 'let view.before = s:state()')
 
   let view.buffer = vimai#scratch#buffer('[AI Proposal]', 'vimaiproposal',
         \ a:keys + [['dismiss', 'q', 'close']], {'bufhidden': 'wipe', 'modifiable': 0})
@@ -37,6 +36,32 @@ function! vimai#diff#close(view) abort
   endif
   call vimai#scratch#wipe(a:view.buffer)
   call vimai#keys#take_back(a:view.code, a:view.keys)
-  call win_execute(a:view.window, [a:view.was_diff ? '' : 'diffoff',
-        \ 'call vimai#scratch#restore_sizes(a:view)', a:view.is_borrowed ? 'silent! hide' : ''])
+  if bufexists(a:view.code) && winbufnr(a:view.window) != a:view.code
+    " A buffer that has left its window comes back with the options that it had there.
+    execute printf('autocmd vimai BufWinEnter <buffer=%d> ++once call s:diff_off(%s)',
+          \ a:view.code, string(a:view.before))
+  endif
+  call win_execute(a:view.window, ['call s:diff_off(a:view.before)',
+        \ 'call vimai#scratch#restore_sizes(a:view.before)',
+        \ a:view.is_borrowed ? 'silent! hide' : ''])
+endfunction
+
+function! s:state() abort
+  return {'sizes': winrestcmd(), 'layout': winlayout(), 'diff': &diff, 'foldenable': &foldenable,
+        \ 'any_diff': max(map(range(1, winnr('$')), 'getwinvar(v:val, "&diff")'))}
+endfunction
+
+function! s:diff_off(before) abort
+  if &diff && !a:before.diff
+    diffoff
+    if &foldmethod ==# 'manual'
+      " The diff's folds are left behind as manual ones, with folding off.
+      normal! zE
+      let &l:foldenable = a:before.foldenable
+    endif
+  endif
+  if !a:before.any_diff
+    " Hidden buffers, and windows that were split off meanwhile.
+    diffoff!
+  endif
 endfunction

@@ -57,6 +57,6 @@ endfunction
 let s:QUERIES = {
       \ 'buffers': function('s:buffers'),
       \ 'confirm': {asked -> vimai#message#confirm(asked.text)},
-      \ 'function': {at -> vimai#compat#editor#function(at.number, at.line, at.column)},
+      \ 'function': {asked -> call('vimai#compat#editor#function', [asked.number] + asked.at)},
       \ 'manual': {asked -> vimai#manual#query(asked)},
       \ 'snapshot': {asked -> vimai#snapshot#take(asked.full)}}

@@ -5,37 +5,70 @@ let s:KEYS = [
       \ ['reject', '<Leader>ar', 'AIReject', 'reject'],
       \ ['revise', '<Leader>ac', 'call vimai#proposal#revise()', 'change']]
 let s:CHANGED = 'the code has changed since it was asked about, so it is not overwritten'
+" How far an answer may repeat what is around its target, and still be recognized.
+let s:CONTEXT_LINES = 1000
 
 let s:open = {}
+let s:waiting = []
 
 " `target` is from turns.vim. With `reopen`, the answer window comes back afterwards.
 function! vimai#proposal#open(target, code, reopen) abort
   if empty(a:target)
     return vimai#message#error('the code that was asked about is no longer known: ask again')
   endif
-  let [subject, original] = [a:target.subject, a:target.original]
+  let [subject, anchor] = [a:target.subject, a:target.subject.anchor]
+  if vimai#anchor#update(anchor) && anchor.lines ==# get(a:target, 'replaced', [[]])[0]
+    " What was accepted has been undone.
+    let [a:target.original, subject.selected, subject.cursor] = a:target.replaced
+  endif
+  let [original, top] = [a:target.original, max([1, anchor.first - s:CONTEXT_LINES])]
+  let place = {'original': original, 'selected': subject.selected,
+        \ 'above': anchor.first > 1 ? getbufline(anchor.buffer, top, anchor.first - 1) : [],
+        \ 'below': getbufline(anchor.buffer, anchor.last + 1, anchor.last + s:CONTEXT_LINES)}
   " A number stands for a line that stays.
   let Whole = {lines -> map(lines, {_, each -> type(each) == v:t_number ? original[each] : each})}
-  call vimai#client#request('fit', {'code': a:code, 'original': original,
-        \ 'selected': subject.selected, 'cursor': subject.cursor},
-        \ {'done': {event -> s:propose(a:target, Whole(event.lines), a:reopen)}})
+  let fields = {'code': a:code, 'place': place, 'cursor': subject.cursor, 'current': anchor.lines}
+  call vimai#client#request('fit', fields, {'done': {event -> s:arrived({'target': a:target,
+        \ 'original': event.untouched ? fields.current : original, 'code': Whole(event.lines),
+        \ 'subject': subject, 'reopen': a:reopen})}})
 endfunction
 
-function! s:propose(target, code, reopen) abort
-  call s:close()
-  let anchor = a:target.subject.anchor
+function! s:arrived(proposal) abort
+  if get(s:open, 'target', {}) is a:proposal.target
+    call insert(s:waiting, a:proposal)
+    return s:close()
+  endif
+  call add(s:waiting, a:proposal)
+  if !empty(s:open)
+    call vimai#message#show('Another proposal follows this one.')
+  endif
+  call s:show_next()
+endfunction
+
+function! s:show_next(...) abort
+  while empty(s:open) && !empty(s:waiting)
+    " Windows that close would end a selection, or the line that a follow-up is typed in.
+    let is_typing = mode() !=# 'n' && &filetype ==# 'vimaifollowup'
+    if is_typing || mode() =~? "\\m[vs\<C-v>\<C-s>]" || vimai#client#is_locked()
+      return timer_start(100, function('s:show_next'))
+    endif
+    call s:show(remove(s:waiting, 0))
+  endwhile
+endfunction
+
+function! s:show(proposal) abort
+  let [anchor, code] = [a:proposal.subject.anchor, a:proposal.code]
   if !bufloaded(anchor.buffer)
     return vimai#message#error('the buffer that was asked about is closed')
-  elseif !vimai#anchor#update(anchor) || anchor.lines !=# a:target.original
+  elseif !vimai#anchor#update(anchor) || anchor.lines !=# a:proposal.original
     return vimai#message#error(s:CHANGED)
-  elseif a:code ==# anchor.lines
+  elseif code ==# anchor.lines
     return vimai#message#show('The answer leaves the code as it is.')
   endif
   let lines = getbufline(anchor.buffer, 1, '$')
-  let s:open = {'target': a:target, 'subject': a:target.subject, 'original': anchor.lines,
-        \ 'code': a:code, 'reopen': a:reopen, 'before': lines,
-        \ 'first': anchor.first, 'after': s:spliced(lines, anchor, a:code),
-        \ 'greedy': vimai#anchor#new(anchor.buffer, anchor.first, anchor.last, 1)}
+  let s:open = extend(a:proposal, {'before': lines, 'after': s:spliced(lines, anchor, code),
+        \ 'first': anchor.first,
+        \ 'greedy': vimai#anchor#new(anchor.buffer, anchor.first, anchor.last, 1)})
   let s:open.view = vimai#diff#open(anchor.buffer, s:open.after, anchor.first, s:KEYS,
         \ function('s:close'))
   call vimai#message#show('Proposal: :AIAccept, :AIReject, or `do` for one hunk.')
@@ -60,18 +93,16 @@ function! vimai#proposal#accept() abort
   endif
   let first = index ? spans[index - 1].first : open.first
   let after = index ? s:spliced(lines, spans[index - 1], open.code) : open.after
-  call s:write(anchor.buffer, lines, after)
+  call vimai#rewrite#lines(anchor.buffer, lines, after)
   call s:retarget(open.target, open.subject, first, open.code)
-  call s:close()
-  call vimai#message#show('Accepted; u undoes it.')
+  call s:close('Accepted; u undoes it.')
 endfunction
 
 function! vimai#proposal#reject() abort
   if empty(s:open)
     return vimai#message#error('there is no proposal')
   endif
-  call s:close()
-  call vimai#message#show('Rejected.')
+  call s:close('Rejected.')
 endfunction
 
 function! vimai#proposal#revise() abort
@@ -89,35 +120,6 @@ function! s:spliced(lines, span, code) abort
   return slice(a:lines, 0, a:span.first - 1) + a:code + a:lines[a:span.last :]
 endfunction
 
-" Only the lines that differ, so that marks elsewhere stay, and as an undo step of its own.
-function! s:write(buffer, old, new) abort
-  let most = min([len(a:old), len(a:new)])
-  let top = s:same_start(a:old, a:new, most)
-  let bottom = s:same_start(reverse(copy(a:old)), reverse(copy(a:new)), most - top)
-  let [new, kept] = [slice(a:new, top, len(a:new) - bottom), most - top - bottom]
-  call setbufvar(a:buffer, '&undolevels', getbufvar(a:buffer, '&l:undolevels'))
-  call setbufline(a:buffer, top + 1, slice(new, 0, kept))
-  if len(a:new) > len(a:old)
-    call appendbufline(a:buffer, top + kept, new[kept :])
-  elseif len(a:new) < len(a:old)
-    silent call deletebufline(a:buffer, top + kept + 1, len(a:old) - bottom)
-  endif
-endfunction
-
-" By halves, since a loop over the lines of a large file would be felt.
-function! s:same_start(one, other, most) abort
-  let [low, high] = [0, a:most]
-  while low < high
-    let middle = (low + high) / 2
-    if a:one[low : middle] ==# a:other[low : middle]
-      let low = middle + 1
-    else
-      let high = middle
-    endif
-  endwhile
-  return low
-endfunction
-
 " A later answer about this code is about what now stands there.
 function! s:retarget(target, subject, first, code) abort
   let subject = a:subject
@@ -126,17 +128,25 @@ function! s:retarget(target, subject, first, code) abort
     unlet! a:target.subject
   else
     let subject.anchor = vimai#anchor#new(subject.anchor.buffer, a:first, a:first + len(a:code) - 1)
+    let a:target.replaced = [a:target.original, subject.selected, subject.cursor]
     let [a:target.original, subject.selected, subject.cursor] = [a:code, [], 0]
   endif
 endfunction
 
-function! s:close() abort
+function! s:close(message = '') abort
+  if empty(s:open)
+    return
+  endif
+  let [open, s:open] = [s:open, {}]
+  call vimai#anchor#release(open.greedy)
+  call vimai#diff#close(open.view)
+  if !empty(a:message)
+    call vimai#message#show(a:message)
+  endif
+  call s:show_next()
   if !empty(s:open)
-    let [open, s:open] = [s:open, {}]
-    call vimai#anchor#release(open.greedy)
-    call vimai#diff#close(open.view)
-    if open.reopen
-      call vimai#window#open('')
-    endif
+    let s:open.reopen = open.reopen || s:open.reopen
+  elseif open.reopen
+    call vimai#window#open('')
   endif
 endfunction

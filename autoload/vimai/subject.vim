@@ -32,10 +32,12 @@ endfunction
 " The function around the cursor. If it is `optional` and there is none, the cursor's line.
 function! vimai#subject#function(optional) abort
   let subject = extend(vimai#subject#lines([line('.'), line('.')]), {'pending': 1})
-  let at = {'buffer': vimai#subject#buffer(), 'number': bufnr(), 'line': line('.'),
-        \ 'column': col('.'), 'optional': a:optional}
+  " A blank line between two methods is a place for new code.
+  let or_class = !a:optional || getline('.') =~# '\m\S'
+  let facts = {'buffer': vimai#subject#buffer(), 'number': bufnr(), 'optional': a:optional,
+        \ 'at': [line('.'), col('.'), or_class]}
   let on = {'ended': function('s:located', [subject, getline(1, '$'), line('.')])}
-  call vimai#client#request('locate', at, on)
+  call vimai#client#request('locate', facts, on)
   return subject
 endfunction
 

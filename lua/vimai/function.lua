@@ -14,7 +14,7 @@ end
 local FUNCTIONS = { 'function', 'method', 'constructor', 'procedure', 'subroutine', 'func', 'fun' }
 local CLASSES = { 'class', 'struct', 'interface', 'object', 'module', 'trait', 'impl' }
 
-function M.around(buffer, line, column)
+function M.around(buffer, line, column, or_class)
   local ok, parser = pcall(vim.treesitter.get_parser, buffer)
   if not (ok and parser) then
     return {}
@@ -22,7 +22,7 @@ function M.around(buffer, line, column)
   local text = vim.api.nvim_buf_get_lines(buffer, line - 1, line, false)[1] or ''
   local row, col = line - 1, math.max(column, text:find('%S') or 1) - 1
   local leaf = parser:parse()[1]:root():named_descendant_for_range(row, col, row, col)
-  for _, words in ipairs({ FUNCTIONS, CLASSES }) do
+  for _, words in ipairs({ FUNCTIONS, or_class == 1 and CLASSES or nil }) do
     local node = leaf
     while node and not is(node, words) do
       node = node:parent()

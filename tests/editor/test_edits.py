@@ -149,6 +149,66 @@ def test_outside_a_function_new_code_is_proposed_at_the_cursor(editor, endpoint)
     assert editor.lines() == [*BEFORE, "print(2)"]
 
 
+def test_a_blank_line_between_methods_is_a_place_for_new_code(editor, endpoint):
+    editor.ex("call append(1, ['    x = 1', '']) | 3")
+    propose(editor, endpoint, "```\ny = 2\n```", "AIEdit add y")
+    editor.ex("AIAccept")
+    assert editor.lines() == [BEFORE[0], "    x = 1", "    y = 2", *BEFORE[1:]]
+
+
+def test_a_whole_file_in_the_answer_changes_only_the_target(editor, endpoint):
+    propose(editor, endpoint, "```\n" + "\n".join(AFTER) + "\n```")
+    editor.ex("AIAccept")
+    assert editor.lines() == AFTER
+
+
+@pytest.mark.parametrize(("keys", "mode"), [("Vj", "V"), (f"{CTRL_W}l\rand", "i")])
+def test_a_proposal_waits_for_a_selection_or_a_follow_up(editor, endpoint, keys, mode):
+    endpoint.reply(gate := Gate(), REWRITE)
+    editor.ex("AIEdit make it ten")
+    editor.until(lambda: endpoint.requests)
+    editor.type(keys)
+    before = editor.eval("[mode(), bufname()]")
+    gate.set()
+    editor.settle()
+    assert editor.eval("[mode(), bufname()]") == before
+    assert before[0] == mode
+    editor.type(ESC)
+    editor.until(lambda: "[AI Proposal]" in editor.windows)
+    editor.ex("AIAccept")
+    assert editor.lines() == AFTER
+
+
+def test_a_proposal_for_other_code_waits_for_the_first(editor, endpoint):
+    propose(editor, endpoint)
+    propose(editor, endpoint, "```\nprint(2)\n```", "8AIEdit count on")
+    editor.ex("AIAccept")
+    assert editor.lines() == AFTER
+    editor.ex("AIAccept")
+    assert editor.lines() == [*AFTER[:-1], "print(2)"]
+    assert editor.windows == ["shop.py"]
+
+
+@pytest.mark.parametrize("keys", [":AIAccept\ru", "3Gdo:AIReject\r"], ids=["undone", "a hunk"])
+def test_a_block_can_be_proposed_again(editor, endpoint, keys):
+    propose(editor, endpoint)
+    editor.type(keys.replace(":", editor.colon))
+    editor.ex("AIToggle")
+    editor.type(f"{CTRL_W}lGkkga")
+    editor.settle()
+    editor.ex("AIAccept")
+    assert editor.lines() == AFTER
+
+
+def test_a_buffer_that_left_its_window_comes_back_out_of_diff_mode(editor, endpoint):
+    state = "[&diff, &scrollbind, &wrap, &foldcolumn, &foldmethod, &foldenable]"
+    before = editor.eval(state)
+    propose(editor, endpoint)
+    editor.ex("hide edit other.py | AIReject")
+    editor.ex("buffer shop.py")
+    assert editor.eval(state) == before
+
+
 def test_a_range_can_be_rewritten_to_fewer_lines(editor, endpoint):
     propose(editor, endpoint, "```\na = 6\n```", "3,5AIEdit add them up")
     editor.ex("AIAccept")

@@ -90,6 +90,17 @@ def test_the_definition_around_the_cursor_is_found(filetype, sample, newline):
     assert set(found.values()) == {(marked[0], marked[-1]) if marked else None}, found
 
 
+@pytest.mark.parametrize(
+    ("filetype", "text"),
+    [
+        ("c", "static void NORETURN PRINTF(1,2)\ndie(const char *format, ...)\n{\n  exit(1);\n}"),
+        ("sh", 'x=1\nf()\n{\n  [ "$OP" "$L" ] || continue\n}'),
+    ],
+)
+def test_a_function_that_the_grammar_trips_over_is_found_by_its_braces(filetype, text):
+    assert enclosing(text, filetype, 4, 3) == (2, 5)
+
+
 def test_other_filetypes_have_no_functions():
     assert supports("vim")
     assert supports("typescript.tsx")

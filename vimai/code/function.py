@@ -18,9 +18,11 @@ MAX_CHARACTERS = 5_000_000
 PARSE_SECONDS = 3
 
 Span = tuple[int, int]
-_Finder = Callable[[int, int], Span | None]
+_Finder = Callable[[int, int, bool], Span | None]
 
 _HEADER = re.compile(rb"\s*(?:[\w()]+ +){0,4}(?:def|fn|func|function)\b")
+# In C and shell there is no keyword, and a macro or an odd test is enough to lose the grammar.
+_BRACED_HEADER = re.compile(rb"(?!(?:if|for|while|switch)\b)\w[^(=\n]*\([^;\n]*\)\s*{")
 _CLOSER = re.compile(rb"\s*(?:}|end\b)")
 _CONTINUATION = re.compile(rb"\s*(?:$|[){]|#|where\b)")
 _DECORATOR = re.compile(rb"\s*(?:@|#\[)")
@@ -38,13 +40,15 @@ def prepare(text: str, filetype: str) -> None:
     _finder(text, filetype)
 
 
-def enclosing(text: str, filetype: str, line: int, column: int) -> Span | None:
-    """The first and last line of the innermost function at the cursor, else of the class.
+def enclosing(
+    text: str, filetype: str, line: int, column: int, or_class: bool = True
+) -> Span | None:
+    """The first and last line of the innermost function at the cursor, or else of the class.
 
     Lines and columns count from 1, and columns are in bytes.
     """
     find = _finder(text, filetype)
-    return find(line, column) if find else None
+    return find(line, column, or_class) if find else None
 
 
 def _language(filetype: str) -> str:
@@ -64,7 +68,7 @@ def _finder(text: str, filetype: str) -> _Finder | None:
 def _parse(text: str, language: str) -> _Finder | None:
     if language == "vim":
         found = vimscript.definitions(text)
-        return lambda line, _: next(((a, b) for _, a, b in found if a <= line <= b), None)
+        return lambda line, *_: next(((a, b) for _, a, b in found if a <= line <= b), None)
 
     from tree_sitter import Language, Parser
 
@@ -84,7 +88,7 @@ def _parse(text: str, language: str) -> _Finder | None:
 
 
 def _find(
-    root: "Node", lines: list[bytes], grammar: Grammar, line: int, column: int
+    root: "Node", lines: list[bytes], grammar: Grammar, line: int, column: int, or_class: bool
 ) -> Span | None:
     if not 1 <= line <= len(lines):
         return None
@@ -96,15 +100,16 @@ def _find(
         nodes = _around(root, (row, byte))
         if "comment" in nodes[0].type:
             nodes = _around(root, (row, start))
-        rank, span = min(_candidates(nodes, grammar), key=lambda c: c[0], default=(3, None))
+        found = (each for each in _candidates(nodes, grammar) if or_class or each[0] == 0)
+        rank, span = min(found, key=lambda each: each[0], default=(3, None))
         # An error can hide a function from the grammar, or make it swallow those that follow.
         if any(n.is_error or (n.has_error and n.type in grammar.functions) for n in nodes):
-            guess = _by_indentation(lines, row)
+            guess = _by_indentation(lines, row, _HEADER)
             if guess and (rank > 0 or not span or guess[0] >= span[0]):
                 return guess
         if span:
             return span
-    return None
+    return _by_indentation(lines, row, _BRACED_HEADER) if root.has_error else None
 
 
 def _around(root: "Node", point: tuple[int, int]) -> list["Node"]:
@@ -170,14 +175,14 @@ def _span(node: "Node", grammar: Grammar) -> Span:
     return first.start_point[0] + 1, row + 1 if column else row
 
 
-def _by_indentation(lines: list[bytes], row: int) -> Span | None:
-    """Find a function that is half written, by its keyword and the lines indented under it."""
+def _by_indentation(lines: list[bytes], row: int, header: re.Pattern[bytes]) -> Span | None:
+    """Find a function that is half written, by its header and the lines indented under it."""
     depth = None
     for first in range(row, -1, -1):
         line = lines[first]
         if _CONTINUATION.match(line) or (depth is not None and _indent(line) >= depth):
             continue
-        if _HEADER.match(line):
+        if header.match(b"\n".join(lines[first : first + 2])):
             break
         depth = _indent(line) + bool(_CLOSER.match(line) and first == row)
     else:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vimai.chat import attachments, edit
 from vimai.chat.attachments import Code
+from vimai.chat.fitting import Place
 from vimai.chat.question import Question
 from vimai.server.wire import Json
 
@@ -14,12 +15,12 @@ def code(facts: Json) -> Code:
     path = Path(facts["path"]) if facts.get("path") else None
     if path and "lines" not in facts:
         return attachments.from_file(path)
-    lines, first = facts["lines"], facts.get("first", 0)
+    first = facts.get("first", 0)
     return Code(
-        attachments.text_of(lines),
+        attachments.text_of(facts["lines"]),
         path,
         first,
-        first and first + len(lines) - 1,
+        first and first + len(facts["lines"]) - 1,
         facts.get("language", ""),
         facts.get("title", ""),
         bool(facts.get("partial")),
@@ -34,6 +35,14 @@ def buffer(facts: Json) -> Code:
     global _buffer
     _buffer = code(facts) if facts else _buffer
     return _buffer
+
+
+def lines(facts: list[str]) -> list[str]:
+    return [attachments.text_of([line]) for line in facts]
+
+
+def place(facts: Json) -> Place:
+    return Place(**{name: lines(each) for name, each in facts.items()})
 
 
 def question(message: Json, root: Path) -> Question:

@@ -8,7 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from vimai import paths, process
-from vimai.chat import archive, attachments, compose, edit, health, models, reports, slash
+from vimai.chat import (
+    archive,
+    attachments,
+    compose,
+    edit,
+    fitting,
+    health,
+    hunks,
+    models,
+    reports,
+    slash,
+)
 from vimai.chat.chat import Chat
 from vimai.code import function
 from vimai.config.settings import NAMES, as_text, variable
@@ -33,8 +44,9 @@ async def _ask(chat: Chat, message: Json, caller: EditorCaller) -> Json:
     if turn is None:
         return {"model": models.name(chat.config(caller).settings)} if chat.chosen else {}
     result: Json = {"ending": turn.ending, "tokens": turn.tokens}
-    if chat.last and chat.last.question.edit and turn.ending == "done":
-        result["code"] = edit.only_code(turn.answer)
+    question = chat.last and chat.last.question
+    if question and question.edit and question.subject and turn.ending == "done":
+        result["code"] = edit.only_code(turn.answer, question.subject.language)
     return result
 
 
@@ -58,13 +70,11 @@ async def _complete(chat: Chat, message: Json, caller: EditorCaller) -> Json:
 @handler
 async def _locate(chat: Chat, message: Json, caller: EditorCaller) -> Json:
     """The function around the cursor."""
-    buffer, line, column = facts.buffer(message["buffer"]), message["line"], message["column"]
+    buffer, at = facts.buffer(message["buffer"]), message["at"]
     if function.supports(buffer.language):
-        span = await process.in_thread(
-            function.enclosing, buffer.text, buffer.language, line, column
-        )
+        span = await process.in_thread(function.enclosing, buffer.text, buffer.language, *at)
     else:
-        span = await caller.query("function", {k: message[k] for k in ("number", "line", "column")})
+        span = await caller.query("function", {"number": message["number"], "at": at})
     if not span and not message.get("optional"):
         raise VimaiError("no function found at the cursor: select a range")
     return {"span": span or []}
@@ -100,22 +110,20 @@ async def _block(chat: Chat, message: Json, caller: EditorCaller) -> Json:
 @handler
 async def _fit(chat: Chat, message: Json, caller: EditorCaller) -> Json:
     """A line that stays is given by its index, since the editor alone has its exact bytes."""
-    original, selected = (
-        [attachments.text_of([line]) for line in message[name]] for name in ("original", "selected")
-    )
-    if message["cursor"]:
-        lines = edit.addition(message["code"], original[0])
-    else:
-        lines = edit.replacement(message["code"], original, selected)
-    places = {line: n for n, line in enumerate(original)}
-    return {"lines": [places.get(line, line) for line in lines]}
+    place = facts.place(message["place"])
+    lines = fitting.fit(message["code"], place, is_new=bool(message["cursor"]))
+    rows = {line: n for n, line in enumerate(place.original)}
+    return {
+        "lines": [rows.get(line, line) for line in lines],
+        "untouched": hunks.is_between([*place.original], facts.lines(message["current"]), lines),
+    }
 
 
 @handler
 async def _untouched(chat: Chat, message: Json, caller: EditorCaller) -> Json:
     """The first (original, current, proposed) whose only changes are the proposal's hunks."""
-    fitting = (n for n, texts in enumerate(message["versions"]) if edit.is_between(*texts))
-    return {"index": next(fitting, -1)}
+    found = (n for n, texts in enumerate(message["versions"]) if hunks.is_between(*texts))
+    return {"index": next(found, -1)}
 
 
 @handler

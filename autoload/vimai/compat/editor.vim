@@ -25,7 +25,7 @@ function! vimai#compat#editor#terminal(command, cwd, environment, Exit) abort
   endif
 endfunction
 
-" The span of the function at (buffer, line, column), by Neovim's own parser, or [].
+" The span of the function at (buffer, line, column, or class), by Neovim's own parser, or [].
 function! vimai#compat#editor#function(...) abort
   return has('nvim') ? luaeval('require("vimai.function").around(unpack(_A))', a:000) : []
 endfunction
