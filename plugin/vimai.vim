@@ -54,6 +54,7 @@ augroup vimai
   autocmd CmdlineChanged : if getcmdline() =~# '\mAI\|ai[! ]' | call vimai#cmdline#changed() | endif
   autocmd CmdlineLeave : if stridx(getcmdline(), 'ai') >= 0 | call vimai#cmdline#leave() | endif
   autocmd WinLeave * let s:left += 1 | let w:vimai_left = s:left
+  autocmd SessionLoadPost [[]AI\ *] call vimai#scratch#drop_if_restored()
 augroup END
 
 if get(g:, 'vimai_autostart') || get(g:, 'vimai_share')

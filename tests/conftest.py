@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -13,6 +14,9 @@ from tests.support.machine import Machine, install
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell starts a background job with SIGINT ignored, which every child here would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):

@@ -7,6 +7,7 @@
 " under a formatter.
 let [s:SURE, s:MOVED, s:REWRITTEN] = range(3)
 let s:MAX_PLACES = 1000
+let s:SIGN_LINES = 20
 
 let s:anchors = []
 
@@ -54,7 +55,9 @@ function! vimai#anchor#update(anchor) abort
   if anchor.doubt >= s:MOVED && !anchor.greedy
     call s:find(anchor, lines)
   endif
-  if anchor.last < anchor.first
+  if s:is_joined_upwards(anchor, lines)
+    let [anchor.first, anchor.last] = [anchor.first - 1, max([anchor.last, anchor.first - 1])]
+  elseif anchor.last < anchor.first
     return 0
   endif
   call s:remember(anchor, lines)
@@ -104,8 +107,12 @@ endfunction
 
 function! s:remember(anchor, lines) abort
   let a:anchor.lines = a:lines[a:anchor.first - 1 : a:anchor.last - 1]
-  let a:anchor.starts_uniquely = count(a:lines, a:anchor.lines[0]) == 1
-  let a:anchor.is_unique = a:anchor.starts_uniquely || len(s:places(a:lines, a:anchor.lines)) == 1
+  let a:anchor.above = a:anchor.first > 1 ? a:lines[a:anchor.first - 2] : ''
+  " Offsets of lines that stand nowhere else. After the first, the longest is the likeliest.
+  let lengths = map(a:anchor.lines[1 : s:SIGN_LINES], 'strlen(v:val)')
+  let a:anchor.signs = filter(uniq([0, index(lengths, max(lengths)) + 1]),
+        \ 'count(a:lines, a:anchor.lines[v:val]) == 1')
+  let a:anchor.is_unique = !empty(a:anchor.signs) || len(s:places(a:lines, a:anchor.lines)) == 1
   let a:anchor.tick = bufloaded(a:anchor.buffer) ? getbufvar(a:anchor.buffer, 'changedtick') : -1
   let [a:anchor.doubt, a:anchor.deleted] = [s:SURE, []]
 endfunction
@@ -118,17 +125,25 @@ function! s:find(anchor, lines) abort
   if !anchor.is_unique && (is_gone || anchor.doubt < s:REWRITTEN)
     call filter(places, '!is_gone && v:val <= anchor.last && v:val + size > anchor.first')
   endif
+  let signs = filter(copy(anchor.signs), 'count(a:lines, anchor.lines[v:val]) == 1')
   if !empty(places)
     let anchor.first = s:nearest(places, anchor.first)
     let anchor.last = anchor.first + size - 1
-  elseif anchor.doubt == s:REWRITTEN
-        \ && anchor.starts_uniquely && count(a:lines, anchor.lines[0]) == 1
-    " Its first and last line are the best signs left.
-    let anchor.first = index(a:lines, anchor.lines[0]) + 1
+  elseif anchor.doubt == s:REWRITTEN && !empty(signs)
+    let anchor.first = max([1, index(a:lines, anchor.lines[signs[0]]) + 1 - signs[0]])
     let last = min([len(a:lines), anchor.first + size - 1])
     let ends = filter(s:places(a:lines, anchor.lines[-1:]), 'abs(v:val - last) < size')
     let anchor.last = s:nearest(ends, last)
   endif
+endfunction
+
+" Editors report a join as a change to the upper line, and the loss of the lower.
+function! s:is_joined_upwards(anchor, lines) abort
+  let [above, now] = [get(a:lines, a:anchor.first - 2, ''), get(a:lines, a:anchor.first - 1, '')]
+  let Bare = {text -> substitute(text, '\m\s', '', 'g')}
+  return a:anchor.first > 1 && above !=# a:anchor.above && now !=# a:anchor.lines[0]
+        \ && a:anchor.lines[0] =~# '\m\S'
+        \ && Bare(above) ==# Bare(a:anchor.above .. a:anchor.lines[0])
 endfunction
 
 " Each line number at which `text` starts.

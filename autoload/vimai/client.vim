@@ -116,15 +116,22 @@ function! s:receive(line) abort
     let event = vimai#compat#job#decode(a:line)
     let s:is_ready = 1
     let s:state = get(event, 'state', s:state)
-    if event.event ==# 'query' && event.name !=# 'confirm'
-      " It only reads, so it need not wait.
-      call s:deliver(event)
+    if event.event ==# 'query'
+      call s:answer(event)
     elseif get(event, 'id', -1) is# 0
       call s:fail(keys(s:requests), event.message)
     else
       call s:post(event)
     endif
   endif
+endfunction
+
+function! s:answer(query, ...) abort
+  " Only a dialog has to wait: it would take the keys that are being typed.
+  if a:query.name ==# 'confirm' && (mode(1) !=# 'n' || vimai#client#is_locked())
+    return timer_start(s:RETRY_MS, function('s:answer', [a:query]))
+  endif
+  call s:send(extend({'type': 'reply', 'query': a:query.query}, vimai#facts#query(a:query)))
 endfunction
 
 function! s:exited(error) abort
@@ -173,9 +180,7 @@ endfunction
 
 function! s:deliver(event) abort
   let name = a:event.event
-  if name ==# 'query'
-    return s:send(extend({'type': 'reply', 'query': a:event.query}, vimai#facts#query(a:event)))
-  elseif !has_key(s:requests, a:event.id)
+  if !has_key(s:requests, a:event.id)
     return
   endif
   let on = has_key(s:LAST, name) ? remove(s:requests, a:event.id) : s:requests[a:event.id]

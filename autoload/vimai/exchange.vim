@@ -6,6 +6,7 @@ function! vimai#exchange#new(question) abort
   return {'lines': a:question.lines, 'subject': a:question.subject, 'mods': a:question.mods,
         \ 'Failed': get(a:question, 'Failed', 0), 'is_sure': is_sure,
         \ 'was_visible': get(a:question, 'was_visible', vimai#window#id() != 0), 'dropped': [],
+        \ 'waited': vimai#queue#length() > 0,
         \ 'revealed': 0, 'shown': 0, 'begun': 0, 'streaming': 0, 'ended': 0, 'discarded': 0}
 endfunction
 
@@ -79,7 +80,7 @@ endfunction
 
 function! s:on_redraw(exchange, event) abort
   call vimai#transcript#replace(a:event.parts)
-  let a:exchange.shown = 0
+  let a:exchange.shown = a:exchange.begun
   call vimai#status#update({'tokens': 0})
 endfunction
 
@@ -119,7 +120,7 @@ endfunction
 function! s:show(exchange, lines) abort
   if !a:exchange.shown
     let a:exchange.shown = 1
-    call vimai#transcript#question(a:lines)
+    call vimai#transcript#question(a:lines, !a:exchange.waited)
     call vimai#status#update({'phase': 'waiting'})
   endif
 endfunction

@@ -1,7 +1,8 @@
 " The places that an answer names: path:line, and help tags. None of its text is ever executed.
 
 " In backticks a path may have spaces.
-let s:PLACE = '\v`@1<=([^`:]+)%(:(\d+))=%([-:]\d+)*`@=|([^][[:space:]`''"()<>*:,;]+)%(:(\d+))='
+let s:PLACE = '\v`@1<=([^`:]+)%(:(\d+))=%([-:]\d+)*`@=|([^[:space:]`''"<>*:,;]+)%(:(\d+))='
+let s:MAX_PATH = 300
 
 function! vimai#links#open() abort
   let found = filter(s:places(line('.')), 'v:val.end >= col(".")')
@@ -67,6 +68,13 @@ function! s:matches(text, pattern) abort
   return found
 endfunction
 
+" Brackets and other scripts' letters may be part of a path, or stand before it with no space.
+function! s:readings(text) abort
+  let text = trim(strcharpart(a:text, strchars(a:text) - s:MAX_PATH), '.)]', 2)
+  let starts = map(s:matches(text, '\m[[(]\|[^ -~]'), 'v:val[2]')
+  return map([0] + starts, 'strpart(text, v:val)')
+endfunction
+
 " The files that exist among those named on a line.
 function! s:places(line) abort
   let turn = get(vimai#turns#all(), vimai#turns#at(a:line), {'root': ''})
@@ -75,9 +83,8 @@ function! s:places(line) abort
   let places = []
   for [text, _, end] in s:matches(getline(a:line), s:PLACE)
     let [name, number] = matchlist(text, '\v^([^:]*):=(\d*)')[1:2]
-    let name = trim(name, '.', 2)
-    let paths = name =~# '\m^[/~]' ? [fnamemodify(name, ':p')]
-          \ : map(copy(folders), 'v:val .. "/" .. name')
+    let paths = flatten(map(s:readings(name), {_, each -> each =~# '\m^[/~]'
+          \ ? fnamemodify(each, ':p') : map(copy(folders), 'v:val .. "/" .. each')}))
     for path in filter(paths, 'filereadable(v:val)')[:0]
       call add(places, {'filename': simplify(path), 'lnum': str2nr(number), 'end': end})
     endfor

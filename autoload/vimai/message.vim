@@ -18,11 +18,16 @@ function! vimai#message#count(number, noun) abort
   return printf('%d %s%s', a:number, a:noun, a:number == 1 ? '' : 's')
 endfunction
 
+" It takes Enter too, since a `y` may be one that the user was typing anyway.
 function! vimai#message#confirm(text) abort
-  let is_yes = confirm(a:text, "&Yes\n&No", 2) == 1
-  redraw
-  echo ''
-  return is_yes
+  try
+    return input(a:text .. ' [y/N] ') =~? '\v^\s*y%[es]\s*$'
+  catch /\m^Vim:Interrupt$/
+    return 0
+  finally
+    redraw
+    echo ''
+  endtry
 endfunction
 
 function! s:echo(highlight, text) abort

@@ -2,12 +2,16 @@
 
 let s:KEYS = [
       \ ['send', '<Leader>s', 'call vimai#prompt#send()', 'send'],
+      \ ['finish', 'ZZ', 'call vimai#prompt#send()', ''],
       \ ['older', '<C-p>', 'call vimai#prompt#recall(-1)', 'recall'],
       \ ['newer', '<C-n>', 'call vimai#prompt#recall(1)', '']]
+" These write only a buffer that is modified.
+let s:WRITES = '\v^\s*%(x%[it]|exi%[t]|up%[date])!=\s*$'
 let s:HEIGHT = 8
 let s:MAX_HISTORY = 100
 
 let s:buffer = -1
+let s:origin = 0
 " What goes with the text: its subject, and its flags.
 let s:question = {}
 " The questions that got no answer, to be offered again.
@@ -39,6 +43,10 @@ function! vimai#prompt#open(question, lines) abort
     call vimai#subject#release(get(s:question, 'subject', {}))
   endif
   let s:question = question
+  if vimai#window#id() && vimai#compat#float#is(vimai#window#id())
+    " It would cover the prompt.
+    call vimai#window#hide()
+  endif
   if bufwinid(s:buffer) < 0
     let window = vimai#scratch#split(win_getid(), 'botright', s:buffer)
     call vimai#scratch#dress(window,
@@ -89,6 +97,8 @@ function! s:create() abort
     " Never modified, so that :wall does not send it and :quit does not complain.
     execute printf('autocmd TextChanged,TextChangedI,BufLeave,QuitPre,CmdlineEnter <buffer=%d> %s',
           \ s:buffer, 'setlocal nomodified')
+    execute printf('autocmd CmdlineLeave <buffer=%d> let &l:modified = getcmdline() =~# s:WRITES',
+          \ s:buffer)
   augroup END
 endfunction
 

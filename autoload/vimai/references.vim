@@ -28,7 +28,7 @@ function! vimai#references#add_files(argument) abort
   for word in words
     " Backticks would have glob() run a command.
     let plain = substitute(word, '\m\\\ze[ %#[*?$]', '', 'g')
-    let paths = filereadable(plain) ? [plain] : word =~# '\m^[%#]' ? [expand(word)]
+    let paths = filereadable(plain) ? [plain] : word =~# '\m^[%#]' ? split(expand(word), "\n")
           \ : filter(glob(escape(word, '`'), 1, 1), '!isdirectory(v:val)')
     for path in empty(paths) ? [plain] : paths
       let reference = s:new({'path': fnamemodify(path, ':p')})

@@ -65,6 +65,14 @@ function! vimai#scratch#wipe(buffer) abort
   endif
 endfunction
 
+" A session file brings back only the name of one, as that of an ordinary file.
+function! vimai#scratch#drop_if_restored() abort
+  if !has_key(b:, 'vimai') && !filereadable(bufname())
+    let buffer = bufnr()
+    call timer_start(0, {-> vimai#scratch#wipe(buffer)})
+  endif
+endfunction
+
 " `saved` has the `layout` and `sizes` from before a split that has now closed.
 function! vimai#scratch#restore_sizes(saved) abort
   if winnr('$') > 1 && winlayout() ==# get(a:saved, 'layout', [])

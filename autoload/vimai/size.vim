@@ -3,6 +3,7 @@
 let s:DEFAULTS = {'right': {'width': 0.46}, 'left': {'width': 0.46}, 'bottom': {'height': 0.4},
       \ 'top': {'height': 0.4}, 'tab': {}, 'float': {'width': 0.7, 'height': 0.7}}
 let s:STEP = {'width': 5, 'height': 2}
+let s:LEAST_ROOM = {'width': 10, 'height': 6}
 
 let s:position = 'tab'
 let s:settings = {}
@@ -13,7 +14,7 @@ let s:before_maximum = {}
 
 function! vimai#size#opened(window, position, settings) abort
   let [s:position, s:settings, s:before_maximum] = [a:position, a:settings, {}]
-  call s:apply(a:window, get(s:by_hand, a:position, s:configured()))
+  call s:apply(a:window, s:leaves_room(get(s:by_hand, a:position, {})))
   let s:at_opening = s:current(a:window)
 endfunction
 
@@ -66,6 +67,18 @@ function! s:restore() abort
   return 1
 endfunction
 
+" A split takes the whole screen after :only or CTRL-W J, or when the terminal shrinks.
+function! s:leaves_room(size) abort
+  let cramped = filter(copy(a:size), 'v:val > s:screen(v:key) - s:LEAST_ROOM[v:key]')
+  return empty(a:size) || !empty(cramped) && s:position !=# 'float' ? s:configured() : a:size
+endfunction
+
+function! s:resized() abort
+  if vimai#window#id() && empty(s:before_maximum)
+    call s:apply(vimai#window#id(), s:leaves_room(s:current(vimai#window#id())))
+  endif
+endfunction
+
 function! s:is_growing() abort
   return s:position ==# 'float' && s:settings.grow
         \ && empty(s:before_maximum) && !has_key(s:by_hand, 'float')
@@ -99,3 +112,8 @@ function! s:apply(window, size) abort
           \ '(v:key ==# "width" ? "vertical resize " : "resize ") .. v:val')))
   endif
 endfunction
+
+augroup vimai_size
+  autocmd!
+  autocmd VimResized * call s:resized()
+augroup END

@@ -34,20 +34,27 @@ function! vimai#transcript#buffer() abort
     noautocmd call vimai#scratch#wipe(s:buffer)
     let s:buffer = vimai#scratch#buffer('[AI Response]', 'vimai', vimai#answer#keys(),
           \ {'modifiable': 0, 'undolevels': -1, 'synmaxcol': 1000})
-    call vimai#scratch#fill(s:buffer, s:kept)
-    call vimai#fences#reset(s:buffer, s:kept)
-    let s:kept = []
+    call s:refill()
     execute printf('autocmd vimai BufUnload <buffer=%d> let s:kept = getbufline(s:buffer, 1, "$")',
           \ s:buffer)
+    execute printf('autocmd vimai BufReadCmd <buffer=%d> ++nested %s', s:buffer,
+          \ 'call s:refill() | setlocal filetype=vimai')
   endif
   return s:buffer
 endfunction
 
-function! vimai#transcript#question(lines) abort
+function! s:refill() abort
+  call vimai#scratch#fill(s:buffer, s:kept)
+  call vimai#fences#reset(s:buffer, s:kept)
+  let s:kept = []
+endfunction
+
+" With `to_end`, it is brought into view even for a reader who has moved up.
+function! vimai#transcript#question(lines, to_end) abort
   if get(g:, 'vimai_exchange_only')
     call vimai#transcript#replace([])
   endif
-  call s:write([['question', join(a:lines, "\n")]], 1)
+  call s:write([['question', join(a:lines, "\n")]], a:to_end)
 endfunction
 
 function! vimai#transcript#add(kind, text) abort

@@ -20,7 +20,10 @@ function! vimai#window#open(mods) abort
   endif
   let settings = s:settings()
   let position = empty(asked) ? settings.position : asked
-  if position ==# 'tab' && s:position ==# 'tab' && win_gotoid(get(win_findbuf(buffer), 0))
+  if position ==# 'tab' && mode() !~# '\m[nc]'
+    " It would take the cursor from a user who has gone on typing.
+    return
+  elseif position ==# 'tab' && s:position ==# 'tab' && win_gotoid(get(win_findbuf(buffer), 0))
     return
   endif
   call vimai#window#hide()
@@ -56,9 +59,9 @@ endfunction
 
 function! vimai#window#dress(window) abort
   call vimai#scratch#dress(a:window, ' %{%vimai#status#line()%} ')
-  let commands = ['setlocal winfixwidth winfixheight scrolloff=0', 'silent! setlocal smoothscroll',
-        \ 'setlocal breakindentopt=min:12,list:-1', 'let &l:formatlistpat = s:HANGING',
-        \ 'call vimai#fences#define()']
+  let commands = ['setlocal winfixwidth winfixheight scrolloff=0 virtualedit=none',
+        \ 'silent! setlocal smoothscroll', 'setlocal breakindentopt=min:12,list:-1',
+        \ 'let &l:formatlistpat = s:HANGING', 'call vimai#fences#define()']
   if vimai#transcript#has_reasoning()
     let commands += ['setlocal foldmethod=expr foldexpr=vimai#answer#fold() foldenable',
           \ 'setlocal foldtext=vimai#answer#fold_text() foldlevel=0 foldminlines=0']

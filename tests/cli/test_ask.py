@@ -139,6 +139,65 @@ def test_a_secret_is_not_sent_when_nobody_can_be_asked(vimai, endpoint, machine,
     assert "may hold secrets" in done.stderr
 
 
+@pytest.mark.parametrize("words", [[], ["@review"], ["why?"]])
+@pytest.mark.parametrize("stdin", [KEY, "--- a/api/.env\n+++ /dev/null\n-TOKEN=1"])
+def test_piped_secrets_are_not_sent_as_a_prompt_either(vimai, endpoint, words, stdin):
+    assert "may hold secrets" in vimai("ask", *words, stdin=stdin).stderr
+    assert not endpoint.requests
+
+
+def test_the_middle_of_a_private_key_is_a_secret_too(vimai, endpoint, machine):
+    machine.write("notes", KEY)
+    assert "may hold secrets" in vimai("ask", "--file=notes:2", "why?").stderr
+
+
+def test_a_loop_of_links_leads_to_no_secret(vimai, endpoint, machine):
+    machine.write("a.py", "x = 1")
+    links = {"loop": "loop", "e": machine.write(".env", "MARKER"), "up": machine.home}
+    machine.write(machine.home / "notes", "MARKER")
+    for name, target in links.items():
+        (machine.project / name).symlink_to(target)
+    endpoint.reply(calls(*(("read_file", {"path": f"loop/../{p}"}) for p in ("e", "up/notes"))))
+    vimai("ask", "-f", "a.py", "why?")
+    assert len(endpoint.requests[1].results) == 2
+    assert "MARKER" not in str(endpoint.requests[1].body)
+
+
+def test_words_before_a_tool_call_are_no_answer(vimai, endpoint, machine):
+    machine.write("a.py", "x = 1")
+    endpoint.reply("Let me look.", calls(("read_file", {"path": "a.py"})))
+    endpoint.reply("")
+    done = vimai("ask", "-f", "a.py", "why?")
+    assert done.returncode == 1
+    assert "empty answer" in done.stderr
+
+
+@pytest.mark.parametrize("reason", ["content_filter: PROHIBITED_CONTENT", "PROHIBITED_CONTENT"])
+def test_a_filtered_answer_is_not_whole(vimai, endpoint, reason):
+    endpoint.reply("Half of", delta(reason))
+    done = vimai("ask", "why?")
+    assert (done.returncode, done.stdout) == (1, "Half of\n")
+    assert "content filter" in done.stderr
+
+
+def test_a_servers_own_fields_go_back_to_that_model_alone(vimai, endpoint, machine):
+    machine.write("a.py", "x = 1")
+    endpoint.reply(delta(reasoning_content="hm"), calls(("read_file", {"path": "a.py"})))
+    for model in ("one", "one", "two"):
+        vimai("ask", "--session=s.json", "-f", "a.py", f"--model={model}", "why?")
+    assert ["reasoning_content" in str(each.body) for each in endpoint.requests[2:]] == [
+        True,
+        False,
+    ]
+    assert endpoint.requests[3].results == endpoint.requests[1].results
+
+
+def test_a_file_of_another_kind_is_never_taken_for_a_damaged_session(vimai, endpoint, machine):
+    path = machine.write("a.py", "x = 1")
+    assert "a.py is not a session file" in vimai("ask", "--session", "a.py", "why?").stderr
+    assert (path.read_text(), list(machine.project.iterdir())) == ("x = 1", [path])
+
+
 def test_the_model_cannot_read_secrets_or_leave_the_project(vimai, endpoint, machine):
     for name in (".env", "../x", machine.home / ".ssh/id_rsa"):
         machine.write(name, "MARKER")

@@ -251,7 +251,9 @@ def test_wiping_the_buffer_in_mid_answer_loses_no_text(editor, endpoint):
 def test_a_failure_is_one_line_and_the_question_is_kept(editor, endpoint):
     endpoint.reply(error(401, "Missing bearer"))
     editor.ask("AI hello")
-    assert editor.answer.endswith("no credential was sent; set OPENAI_API_KEY, or VIMAI_AUTH")
+    assert editor.answer.endswith(
+        "no credential was sent; set OPENAI_API_KEY for this endpoint, or VIMAI_AUTH"
+    )
     assert "Press ENTER" not in editor.screen
     editor.ask("AI /retry")
     assert endpoint.requests[1].said == ["hello"]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.editor import CTRL_V, ESC, TAB
+from tests.support.editor import CTRL_C, CTRL_V, ESC, TAB
 from tests.support.endpoint import Gate, calls
 
 APP = """\
@@ -248,17 +248,48 @@ def test_files_and_a_commands_output_are_attached_and_dropped(editor, endpoint, 
     editor.told("nothing.py: no such file")
 
 
-@pytest.mark.parametrize("command", ["AIAdd .env", "AIAdd !cat .env", "%AIAdd", "%AI why?"])
+@pytest.mark.parametrize(
+    "command", ["AIAdd .env", "AIAdd !cat .env", "AIAdd !cat .e*", "%AIAdd", "%AI why?"]
+)
 def test_attaching_a_secret_file_asks_first(launch, endpoint, machine, command):
     editor = launch(machine.write(".env", "TOKEN=hunter2\n"))
     for key in "ny":
         editor.press(f"{editor.colon}{command}\r")
         editor.see("Send it to the model?")
-        editor.press(key)
+        editor.press(f"{key}\r")
         editor.until(lambda: "Send it to" not in editor.screen)
         editor.settle()
         editor.ask("AI hello")
         assert ("hunter2" in str(endpoint.requests[-1].body)) == (key == "y")
+
+
+def test_the_question_about_a_secret_waits_for_normal_mode(editor, machine):
+    machine.write(".env", "TOKEN=hunter2\n")
+    editor.ask("AIInfo")
+    editor.type("q")
+    editor.type(f"{editor.colon}AIAdd .env\rO")
+    editor.eval("vimai#client#request('session', {}, {'done': {-> extend(g:, {'later': 1})}})")
+    editor.until(lambda: editor.eval("get(g:, 'later')"))
+    editor.type("key\r")
+    assert editor.lines()[0] == "key"
+    editor.press(ESC)
+    editor.see("Send it to the model?")
+
+
+@pytest.mark.parametrize(
+    ("change", "label"),
+    [
+        (f"9Gwcwstore{ESC}ggOimport re{ESC}:edit!\r", "9-10"),
+        (":%!sed -e s/save/store/ -e 1iimport\r", "10-11"),
+        ("8GJ", "8-9"),
+    ],
+    ids=["reverted", "filtered", "joined"],
+)
+def test_a_reference_survives_a_change_to_its_first_line(editor, endpoint, change, label):
+    editor.ask("9,10AIAdd")
+    editor.type(change.replace(":", editor.colon))
+    editor.ask("AI why?")
+    assert endpoint.requests[0].prompt.startswith(f"src/app.py:{label}\n```python\ndef s")
 
 
 def test_tools_are_offered_once_there_is_code_and_then_stay(editor, endpoint):
@@ -357,9 +388,13 @@ def test_a_secret_that_the_user_declined_is_not_sent_by_retry(launch, endpoint, 
     editor = launch(machine.write(".env", "TOKEN=hunter2\n"), vimrc="let g:vimai_timeout = 'soon'")
     editor.press(f"{editor.colon}%AI why?\r")
     editor.see("Send it to the model?")
-    editor.press("n")
+    editor.press("n\r")
     editor.shows("not sent")
     editor.ex("unlet g:vimai_timeout")
-    editor.ask("AI /retry")
-    editor.told("nothing to retry")
+    editor.press(f"{editor.colon}AI /retry\r")
+    editor.see("Send it to the model?")
+    editor.press(CTRL_C)
+    editor.until(lambda: "Send it to" not in editor.screen)
+    editor.settle()
+    assert editor.messages.count("not sent") == 2
     assert not endpoint.requests

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.support.editor import ESC, TAB
-from tests.support.endpoint import Endpoint, Gate, error
+from tests.support.endpoint import DROP, Endpoint, Gate, error
 
 
 def test_each_turn_is_saved_privately_under_the_editors_pid(editor, machine):
@@ -53,6 +53,25 @@ def test_retry_takes_the_place_of_the_last_answer_unless_it_fails(editor, endpoi
     editor.ask("AI three")
     assert endpoint.requests[-1].said == ["one", "Answer 1.", "two", "Answer 3.", "three"]
     assert machine.saved() == [["one", "two", "three"]]
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "cut"])
+def test_a_whole_answer_outlasts_a_retry_that_is_not_whole(editor, endpoint, ending):
+    editor.ask("AI one")
+    endpoint.reply("Ha", Gate() if ending == "cancelled" else DROP)
+    editor.ex("AI /retry")
+    editor.shows("Ha")
+    editor.ask("AICancel")
+    assert editor.answer.startswith("▌ one\n\nAnswer 1.\n\n▌ one\n\nHa\n")
+    assert f"✗ {ending}" in editor.answer
+    editor.ask("AI two")
+    assert endpoint.requests[-1].said == ["one", "Answer 1.", "two"]
+
+
+def test_a_question_that_starts_like_a_command_is_a_question(editor, endpoint, machine):
+    editor.ask("AI /export is a shell builtin?")
+    assert endpoint.requests[0].prompt == "/export is a shell builtin?"
+    assert not list(machine.project.iterdir())
 
 
 def test_undo_drops_the_last_turn(editor, endpoint, machine):
@@ -194,6 +213,9 @@ def test_a_profile_brings_its_own_endpoint_and_leaves_the_key_behind(launch, end
         editor = launch()
         editor.ask("AI /profile other")
         editor.ask("AI hello")
+    editor.ask("AI /profile -")
+    editor.ask("AI back")
+    assert endpoint.requests[-1].headers["authorization"] == "Bearer sk-for-the-first"
     (request,) = other.requests
     assert (request.body["model"], request.body["temperature"]) == ("theirs", 0.2)
     assert request.headers["x-team"] == "blue"
@@ -313,7 +335,7 @@ def test_history_lists_searches_resumes_and_deletes(editor, endpoint, machine):
     ]
     editor.press("dd")
     editor.see("Delete this conversation?")
-    editor.press("y")
+    editor.press("y\r")
     editor.until(lambda: machine.saved() == [["about animals"]])
     editor.type(ESC)
     editor.ask("AIHistory giraffe")

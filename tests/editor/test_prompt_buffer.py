@@ -16,11 +16,11 @@ def test_the_prompt_buffer_sends_many_lines_and_is_wiped(editor, endpoint):
     assert editor.eval("winnr()") == 1
 
 
-@pytest.mark.parametrize("command", ["w", "wq"])
+@pytest.mark.parametrize("command", [":w\r", ":wq\r", ":x\r", ":update\r", "ZZ"])
 def test_writing_sends_too(editor, endpoint, machine, command):
     editor.ex("AI")
     editor.type(f"ihello{ESC}")
-    editor.ex(command)
+    editor.type(command.replace(":", editor.colon))
     editor.shows("Answer 1.")
     assert [request.prompt for request in endpoint.requests] == ["hello"]
     assert editor.windows == ["", "[AI Response]"]
@@ -93,3 +93,22 @@ def test_all_keys_can_be_turned_off_and_the_plugs_remain(launch, endpoint):
     editor.ex("AI")
     assert editor.eval("maparg('<Leader>ai', 'n') .. maparg('<Leader>s', 'n')") == ""
     assert editor.eval("maparg('<Plug>(vimai-send)', 'n')")
+
+
+def test_a_restored_session_has_no_dead_windows_and_asks_as_usual(editor, launch, endpoint):
+    editor.ask("AI one")
+    editor.ex("AI")
+    editor.ex("mksession")
+    later = launch()
+    later.ex("source Session.vim")
+    later.until(lambda: not any(name.startswith("[AI") for name in later.windows))
+    later.type(f"{later.leader}aiitwo{ESC}{later.leader}s")
+    later.shows("Answer 2.")
+    later.see("test-model")
+
+
+def test_a_float_does_not_cover_the_prompt(launch, endpoint):
+    editor = launch(vimrc="let g:vimai_window = {'position': 'float', 'height': 0.9}")
+    editor.ask("AI one")
+    editor.type(f"{editor.leader}aiia question that is longer than the float's margin{ESC}")
+    editor.see("a question that is longer than the float's margin")

@@ -226,3 +226,50 @@ def test_a_narrow_status_line_keeps_the_model_and_the_tokens(launch, endpoint):
     editor = launch(columns=80)
     editor.ask("AI one")
     editor.see(" test-model | 42 tokens")
+
+
+def test_the_code_keeps_its_room_after_the_window_had_the_whole_screen(editor):
+    editor.ask("AI one")
+    usual = size(editor)
+    enter(editor)
+    editor.type(f"{CTRL_W}J")
+    editor.ex("AIToggle | AIToggle")
+    assert size(editor) == usual
+
+
+def test_a_question_that_waited_leaves_the_reader_in_place(editor, endpoint):
+    endpoint.reply("line\n" * 60, gate := Gate())
+    editor.ex("AI one")
+    editor.ex("AI two")
+    editor.shows("line\n" * 60)
+    enter(editor)
+    editor.type("5G")
+    gate.set()
+    editor.shows("Answer 2.")
+    assert editor.eval("line('.')") == 5
+
+
+def test_reloading_the_window_keeps_its_text(editor):
+    editor.ask("AI one")
+    enter(editor)
+    editor.ex("edit")
+    assert editor.answer == "▌ one\n\nAnswer 1."
+    assert editor.eval("synIDattr(synID(1, 5, 0), 'name')") == "vimaiQuestion"
+
+
+def test_a_tab_that_opens_late_does_not_take_the_typing(launch, endpoint, machine):
+    editor = launch(machine.write("a.py", "def f():\n    pass\n"))
+    editor.type(f"{editor.colon}tab AIAsk why\rOone")
+    editor.settle()
+    editor.type(" two")
+    assert editor.lines()[0] == "one two"
+
+
+def test_a_path_is_found_among_brackets_and_other_scripts(editor, endpoint, machine):
+    for name in ("app/(auth)/[id]/page.tsx", "a.py", "é.py"):
+        machine.write(name, "\n" * 9)
+    endpoint.reply("app/(auth)/[id]/page.tsx:2, “a.py:9”, 在a.py:8中, (é.py:3) [a.py:4](a.py:4).")
+    editor.ask("AI where?")
+    enter(editor)
+    editor.type("gq")
+    assert editor.eval("map(getqflist(), 'v:val.lnum')") == [2, 9, 8, 3, 4]

@@ -17,11 +17,11 @@ class Cut:
     bare: int = 0
     skipped: int = 0
 
-    def messages(self, turns: Sequence[Turn]) -> list[Message]:
+    def messages(self, turns: Sequence[Turn], model: str) -> list[Message]:
         return [
             message
             for n, turn in enumerate(turns[self.skipped :], self.skipped)
-            for message in turn.messages(with_rounds=n >= self.bare)
+            for message in turn.messages(model, with_rounds=n >= self.bare)
         ]
 
     def note(self) -> str:

@@ -64,12 +64,6 @@ class Chat:
         return self.aside.conversation if self.aside else self.conversation(caller)
 
     async def ask(self, question: Question, caller: Caller) -> Turn:
-        # What is refused here must not be left for /retry to send.
-        self.last = None
-        if len(question.text) > MAX_CHARACTERS:
-            raise VimaiError(f"the prompt is over the limit of {MAX_CHARACTERS // 2**20} MiB")
-        if question.subject:
-            await attachments.approve(question.subject, caller)
         return await self._answer(self._place(question, caller), caller)
 
     async def retry(self, caller: Caller) -> Turn:
@@ -96,8 +90,7 @@ class Chat:
         self.last = None
         if self.aside and not conversation.turns:
             self.aside = None
-        aside = conversation.turns if self.aside else []
-        self._redraw(self.conversation(caller).turns, aside, settings, caller)
+        self._show_all(caller)
         return question
 
     def switch(self, caller: Caller, path: Path | None = None) -> None:
@@ -105,7 +98,7 @@ class Chat:
         settings = self.config(caller).settings
         self.sessions.switch(caller.root, settings, path)
         self.aside = self.last = None
-        self._redraw(self.conversation(caller).turns, [], settings, caller)
+        self._show_all(caller)
 
     async def preview(self, question: Question, caller: Caller) -> plan.Plan:
         latest = self.sessions.latest
@@ -143,6 +136,10 @@ class Chat:
 
     async def _answer(self, asked: Asked, caller: Caller) -> Turn:
         self.last = asked
+        if len(asked.question.text) > MAX_CHARACTERS:
+            raise VimaiError(f"the prompt is over the limit of {MAX_CHARACTERS // 2**20} MiB")
+        if asked.question.subject:
+            await attachments.approve(asked.question.subject, caller)
         found = self._route(asked, caller)
         notes = [self._once(found.config.warning), found.conversation.refresh()]
         settings, history = found.config.settings, found.history
@@ -162,32 +159,38 @@ class Chat:
 
     async def _exchange(self, made: plan.Plan, found: Route, asked: Asked) -> Turn:
         """Run it, and keep whatever arrives, however it ends."""
-        exchange, conversation = Exchange(made), found.conversation
+        exchange, before, failure = Exchange(made), found.conversation.cut, ""
         for part in made.labels:
             exchange.show(part)
-        if made.cut.bare > conversation.cut.bare or made.cut.skipped > conversation.cut.skipped:
+        if made.cut.bare > before.bare or made.cut.skipped > before.skipped:
             exchange.show(Part("note", f"over VIMAI_HISTORY_BUDGET: {made.cut.note()}"))
         try:
             await exchange.run()
         except asyncio.CancelledError:
-            exchange.end = End("cancelled")
-            exchange.record(Part("error", "cancelled"))
+            exchange.end, failure = End("cancelled"), "cancelled"
             raise
         except VimaiError as error:
-            exchange.record(Part("error", log.one_line(str(error))))
+            # Leaving out more of the history has not helped, so the next request has it again.
+            exchange.cut, failure = made.cut, log.one_line(str(error))
             raise
         finally:
             # The last words need not wait for the disk.
             made.caller.flush()
-            turn = exchange.turn(found.title)
-            if exchange.is_worth_keeping:
-                conversation.cut, asked.turn = exchange.cut, turn.id
-                self.shown = self.shown if asked.aside else _mark([*made.history, turn])
-                if note := self._save(
-                    conversation, made.settings, made.caller, turn, found.replacing
-                ):
-                    made.caller.show(Part("note", note))
-        return turn
+            if found.is_better_than(exchange.end.ending, exchange.is_worth_keeping):
+                exchange.show(Part("note", "the earlier answer is kept"))
+                self._show_all(made.caller, exchange.turn())
+            elif exchange.is_worth_keeping:
+                self._keep(exchange.turn(failure), made, found, asked)
+                found.conversation.cut = exchange.cut
+        return exchange.turn()
+
+    def _keep(self, turn: Turn, made: plan.Plan, found: Route, asked: Asked) -> None:
+        asked.turn = turn.id
+        self.shown = self.shown if asked.aside else _mark([*made.history, turn])
+        if note := self._save(
+            found.conversation, made.settings, made.caller, turn, found.replacing
+        ):
+            made.caller.show(Part("note", note))
 
     def _save(
         self, to: Conversation, settings: Settings, caller: Caller, add: Turn | None, drop: str
@@ -195,6 +198,10 @@ class Chat:
         if to.is_stored:
             return self.sessions.save(to, caller.root, settings, add, drop)
         return to.change(add, drop)
+
+    def _show_all(self, caller: Caller, *unsaved: Turn) -> None:
+        aside = [*(self.aside.conversation.turns if self.aside else ()), *unsaved]
+        self._redraw(self.conversation(caller).turns, aside, self.config(caller).settings, caller)
 
     def _redraw(
         self, turns: Sequence[Turn], aside: Sequence[Turn], settings: Settings, caller: Caller

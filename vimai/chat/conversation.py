@@ -15,6 +15,8 @@ from vimai.errors import VimaiError
 
 VERSION = 1
 MAX_BYTES = 2**28
+# With any other, a file that does not open is more likely a slip than a damaged session.
+_SUFFIXES = ("", ".json", ".session", ".tmp")
 
 
 class Conversation:
@@ -63,6 +65,8 @@ class Conversation:
         except OSError as error:
             raise VimaiError(f"cannot read {self.path}: {error.strerror}") from error
         except files.DAMAGED:
+            if self.path.suffix not in _SUFFIXES:
+                raise VimaiError(f"{self.path} is not a session file: name a new one") from None
             return self._set_aside(self.path)
         return ""
 

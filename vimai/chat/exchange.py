@@ -56,14 +56,11 @@ class Exchange:
                 self.show(Part("note", f"too long for the model: {smaller.note()}"))
 
     def show(self, part: Part) -> None:
-        self.record(part)
+        self._parts.append(part)
         if is_shown(part, self._plan.settings):
             self._plan.caller.show(part)
 
-    def record(self, part: Part) -> None:
-        self._parts.append(part)
-
-    def turn(self, model: str) -> Turn:
+    def turn(self, failure: str = "") -> Turn:
         parts = []
         for kind, group in groupby(self._parts, key=lambda part: part.kind):
             texts = [part.text for part in group]
@@ -73,10 +70,10 @@ class Exchange:
         return Turn(
             self._plan.question.text,
             self._plan.blocks(self.cut),
-            tuple(parts),
+            (*parts, Part("error", failure)) if failure else tuple(parts),
             tuple(self._rounds),
             self.end.ending,
-            model,
+            self._plan.title,
             self._tokens,
             self._plan.context.about_code,
             self.end.resume,
@@ -93,6 +90,8 @@ class Exchange:
                             self._tokens += sent + received
                         case Round(messages):
                             self._rounds += messages
+                            # What came before a tool call is not the answer.
+                            self._has_text = False
                         case End():
                             self.end = event
         finally:

@@ -30,6 +30,7 @@ class Plan:
     cut: Cut
     context: Context
     code: Sequence[Block]
+    title: str
 
     @property
     def labels(self) -> list[Part]:
@@ -54,7 +55,7 @@ class Plan:
             self.caller.root,
             compose.system(self.question, self.agent, self.settings, self.caller),
             Turn(self.question.text, self.blocks(cut)).prompt,
-            cut.messages(self.history),
+            cut.messages(self.history, self.title),
             rounds,
             self.context.tools,
             self.history[-1].resume if self.history else "",
@@ -68,7 +69,7 @@ async def make(route: Route, caller: Caller) -> Plan:
     if sum(len(block.text) for block in code) > MAX_ATTACHED:
         raise VimaiError(f"over {MAX_ATTACHED // 2**20} MiB is attached: :AIDrop some of it")
     if agent and agent.is_runner:
-        return Plan(question, agent, settings, caller, history, Cut(), Context(), code)
+        return Plan(question, agent, settings, caller, history, Cut(), Context(), code, route.title)
     if agent and config.untrusted:
         # Its prompt alone is still a bare question.
         settings = settings._replace(tools="off")
@@ -77,7 +78,7 @@ async def make(route: Route, caller: Caller) -> Plan:
         raise _needs_trust(config, "code or editor state")
     check_credential(config)
     cut = budget.fit(history, route.conversation.cut, settings.history_budget)
-    return Plan(question, agent, settings, caller, history, cut, found, code)
+    return Plan(question, agent, settings, caller, history, cut, found, code, route.title)
 
 
 def check_credential(config: Config) -> None:

@@ -9,6 +9,7 @@ from vimai.chat.question import Question
 from vimai.chat.turn import Turn
 from vimai.config import Config
 from vimai.errors import VimaiError
+from vimai.events import Ending
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Route:
     @property
     def history(self) -> list[Turn]:
         return [turn for turn in self.conversation.turns if turn.id != self.replacing]
+
+    def is_better_than(self, ending: Ending, has_content: bool) -> bool:
+        """Whether the answer that is being replaced beats a new one that ended so."""
+        old = next((turn for turn in self.conversation.turns if turn.id == self.replacing), None)
+        return bool(old and (not has_content or old.ending == "done" != ending))
 
     @property
     def title(self) -> str:

@@ -1,10 +1,10 @@
 """Slash commands. Only `/retry` calls the model."""
 
 import difflib
+import os
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from vimai import log
 from vimai.backends import endpoint
@@ -35,7 +35,9 @@ async def handle(chat: Chat, question: Question, caller: Caller) -> Turn | None:
     if match := re.fullmatch(r"/([A-Za-z]+)(?:\s+(.*))?", question.text.strip(), re.DOTALL):
         name, argument = match[1], match[2] or ""
         fitting = [each for each, command in COMMANDS.items() if command.argument or not argument]
-        if name in fitting:
+        # As in "/export is a shell builtin?"
+        is_sentence = " " in argument and argument.endswith("?") and name != "context"
+        if name in fitting and not is_sentence:
             return await COMMANDS[name].run(chat, replace(question, text=argument), caller)
         near = difflib.get_close_matches(name.lower(), fitting, n=1, cutoff=0.75)
         # With a sentence after it, it is more likely a search pattern that the user asks about.
@@ -97,7 +99,7 @@ async def _export(chat: Chat, typed: Question, caller: Caller) -> None:
         raise VimaiError("/export needs the name of a new file")
     if not (turns := chat.conversation(caller).turns):
         raise VimaiError("nothing to export: the conversation is empty")
-    path = caller.cwd / Path(typed.text).expanduser()
+    path = caller.cwd / os.path.expanduser(typed.text)
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(reports.markdown(turns))
@@ -125,9 +127,12 @@ async def _model(chat: Chat, typed: Question, caller: Caller) -> None:
         caller.say(reports.choices("Models", await _models(chat, caller), current))
 
 
-@command("list your profiles, or switch to one", "[name]")
+@command("list your profiles, or switch to one; - goes back", "[name]")
 async def _profile(chat: Chat, typed: Question, caller: Caller) -> None:
-    if typed.text:
+    if typed.text == "-":
+        chat.chosen = {}
+        caller.say(f"Back to {models.name(chat.config(caller).settings)}")
+    elif typed.text:
         profiles.get(typed.text)
         chat.chosen = {"profile": typed.text}
         caller.say(f"Profile: {typed.text} ({models.name(chat.config(caller).settings)})")

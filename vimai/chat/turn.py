@@ -53,10 +53,12 @@ class Turn:
             for each in self.rounds
         )
 
-    def messages(self, *, with_rounds: bool = True) -> list[Message]:
+    def messages(self, model: str, *, with_rounds: bool = True) -> list[Message]:
+        """The turn as history for `model`. One server's own fields are an error to another."""
+        rounds = self.rounds if model == self.model else map(_standard, self.rounds)
         return [
             {"role": "user", "content": self.prompt},
-            *(self.rounds if with_rounds else ()),
+            *(rounds if with_rounds else ()),
             {"role": "assistant", "content": self.answer or "(no answer)"},
         ]
 
@@ -101,6 +103,15 @@ def from_json(stored: Any) -> Turn:
     ):
         raise ValueError("not a turn")
     return turn
+
+
+def _standard(message: Message) -> Message:
+    plain = {k: v for k, v in message.items() if k in ("role", "content", "tool_call_id")}
+    calls = [
+        {k: v for k, v in call.items() if k in ("id", "type", "function")}
+        for call in message.get("tool_calls", [])
+    ]
+    return plain | {"tool_calls": calls} if calls else plain
 
 
 def _is_round(message: Message) -> bool:

@@ -35,6 +35,10 @@ TOOLS = [
     [
         (Status(400, {"detail": "No"}), "400 from HOST (No): check OPENAI_MODEL"),
         (Status(400, '[{"error": {"message": "No"}}]'), "400 from HOST (No): check OPENAI_MODEL"),
+        (error(400, "Bad API key"), "400 from HOST (Bad API key): check OPENAI_API_KEY"),
+        (error(400, "Was filtered"), "400 from HOST (Was filtered): reword the question"),
+        (error(402, "No"), "402 from HOST (No): check your balance"),
+        (error(400, "Provider failed", metadata={"raw": "Why"}), "400 from HOST (Why): "),
         (Status(500, "No\n\x1b[2J"), "500 from HOST (No [2J): /retry later"),
         (Status(500, "x" * 2**22), f"500 from HOST ({'x' * 200}): /retry later"),
         (Status(500, b"\xff"), "500 from HOST (\ufffd): /retry later"),

@@ -21,8 +21,10 @@ MAX_RETRY_SECONDS = 60
 
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("", "error", "abort", "insufficient_system_resource"), "cut"),
+    **dict.fromkeys(("function_call_filter", "malformed_function_call"), "cut"),
     **dict.fromkeys(("length", "max_tokens", "model_length"), "length"),
     **dict.fromkeys(("content_filter", "safety", "recitation"), "filtered"),
+    **dict.fromkeys(("blocklist", "prohibited_content", "spii"), "filtered"),
 }
 _LAST_ROUND = "\n\n[That was the last round of tools. Answer now, with what you have.]"
 

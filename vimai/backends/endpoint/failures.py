@@ -95,7 +95,8 @@ def explain(error: Exception, settings: Settings) -> VimaiError:
         )
     if isinstance(error, openai.APIError):
         return _refusal(error, host, settings)
-    return VimaiError(f"{host} sent no valid answer ({_said(repr(error))}): {_check_url(settings)}")
+    said = _said(str(error)) or "an empty reply"
+    return VimaiError(f"{host} sent no valid answer ({said}): {_check_url(settings)}")
 
 
 def _reason(error: Exception) -> str:
@@ -119,18 +120,32 @@ def _refusal(error: openai.APIError, host: str, settings: Settings) -> VimaiErro
         return VimaiError(f"{host} redirects to {target}: if that is right, set OPENAI_BASE_URL")
     advice = {
         401: _check_credential(settings),
+        402: "check your balance",
         403: f"{_check_credential(settings)}, and any proxy",
         404: f"{_check_url(settings)}, and OPENAI_MODEL",
         405: _check_url(settings),
         407: "check HTTPS_PROXY",
         429: "check your quota, or /retry later",
-    }.get(error.status_code, "/retry later" if error.status_code >= 500 else "check OPENAI_MODEL")
+    }.get(error.status_code) or _guess(error.status_code, said, settings)
     return VimaiError(f"{error.status_code} from {host}{f' ({said})' if said else ''}: {advice}")
+
+
+def _guess(status: int, said: str, settings: Settings) -> str:
+    """Advice for a status that says little, from the server's words."""
+    if status >= 500:
+        return "/retry later"
+    if re.search(r"api[ _-]?key", said, re.IGNORECASE):
+        return _check_credential(settings)
+    if re.search(r"content[ _](filter|management|policy)|filtered", said, re.IGNORECASE):
+        return "reword the question"
+    if name := next((name for name in settings.params if name in said), ""):
+        return f"check {name} in the profile's params"
+    return "check OPENAI_MODEL"
 
 
 def _check_credential(settings: Settings) -> str:
     return {
-        "none": "no credential was sent; set OPENAI_API_KEY, or VIMAI_AUTH",
+        "none": "no credential was sent; set OPENAI_API_KEY for this endpoint, or VIMAI_AUTH",
         "key": "check OPENAI_API_KEY" if settings.api_key else "check VIMAI_API_KEY_COMMAND",
     }.get(auth.method(settings), "check your role on the resource, and VIMAI_ENTRA_SCOPE")
 
@@ -145,7 +160,9 @@ def _said(body: object) -> str:
     if isinstance(body, list) and body:
         return _said(body[0])
     if isinstance(body, dict):
-        inner = body.get("error") or body.get("message") or body.get("detail")
+        # OpenRouter's own message is only that the provider failed.
+        raw = isinstance(details := body.get("metadata"), dict) and details.get("raw")
+        inner = raw or body.get("error") or body.get("message") or body.get("detail")
         return _said(inner) if inner else log.one_line(json.dumps(body), 200)
     text = str(body or "").strip()
     if text.startswith("<"):

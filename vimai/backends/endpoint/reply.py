@@ -38,7 +38,9 @@ class Reply:
         """Take a chunk, and return what there is to show."""
         content = str(chunk.content)
         rest = chunk.additional_kwargs.get("deltas", [{}])[0].get("delta", {})
-        self.finish = chunk.response_metadata.get("finish_reason", self.finish).lower()
+        # Gemini adds a detail, as in "content_filter: PROHIBITED_CONTENT".
+        finish = chunk.response_metadata.get("finish_reason", self.finish)
+        self.finish = finish.lower().partition(":")[0]
         if counts := chunk.usage_metadata:
             self.usage = Usage(counts["input_tokens"], counts["output_tokens"])
         self.started |= bool(content or rest)
