@@ -66,7 +66,7 @@ function! s:on_begin(exchange, event) abort
   for label in a:exchange.dropped
     call vimai#transcript#add('note', 'dropped ' .. label .. ': its lines are gone')
   endfor
-  call vimai#status#update({'model': a:event.model})
+  call vimai#status#update({'model': a:event.model, 'tokens': 0})
   call s:announce('VimaiAnswerStart')
 endfunction
 

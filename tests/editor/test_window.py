@@ -228,6 +228,14 @@ def test_a_narrow_status_line_keeps_the_model_and_the_tokens(launch, endpoint):
     editor.see(" test-model | 42 tokens")
 
 
+def test_a_failed_question_does_not_show_the_tokens_of_the_last(editor, endpoint):
+    editor.ask("AI one")
+    assert editor.eval("vimai#status()") == "test-model | 42 tokens"
+    endpoint.reply(error(401, "Missing bearer"))
+    editor.ask("AI two")
+    assert editor.eval("vimai#status()") == "test-model"
+
+
 def test_the_code_keeps_its_room_after_the_window_had_the_whole_screen(editor):
     editor.ask("AI one")
     usual = size(editor)
