@@ -102,6 +102,11 @@ class Lab:
     def floor(self, name: str) -> Baseline:
         return self._baseline("warm floor", name, lambda: self._warm_median(name, "standard_relay"))
 
+    def langchain_relay(self, name: str) -> Baseline:
+        return self._baseline(
+            "LangChain relay", name, lambda: self._warm_median(name, "langchain_relay")
+        )
+
     def warm_question(self, name: str) -> Baseline:
         return self._baseline("warm question", name, lambda: self._warm_median(name, "vimai"))
 

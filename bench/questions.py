@@ -17,7 +17,9 @@ WARM_TARGET = 3.5
 
 
 def warm(lab: Lab, name: str) -> Iterator[Row]:
-    yield Row("First word, warm", lab.warm_question(name).value, lab.floor(name), WARM_TARGET)
+    what, taken = "First word, warm", lab.warm_question(name).value
+    yield Row(what, taken, lab.floor(name), WARM_TARGET)
+    yield Row(what, taken, lab.langchain_relay(name))
 
 
 def idle(lab: Lab) -> Iterator[Row]:
