@@ -264,10 +264,10 @@ def test_attaching_a_secret_file_asks_first(launch, endpoint, machine, command):
 
 
 def test_the_question_about_a_secret_waits_for_normal_mode(editor, machine):
-    machine.write(".env", "TOKEN=hunter2\n")
+    secret = machine.write(".env", "TOKEN=hunter2\n")
     editor.ask("AIInfo")
     editor.type("q")
-    editor.type(f"{editor.colon}AIAdd .env\rO")
+    editor.type(f"{editor.colon}AIAdd {secret}\rO")
     editor.eval("vimai#client#request('session', {}, {'done': {-> extend(g:, {'later': 1})}})")
     editor.until(lambda: editor.eval("get(g:, 'later')"))
     editor.type("key\r")
